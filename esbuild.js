@@ -1,0 +1,35 @@
+const { chmodSync } = require('node:fs');
+const esbuild = require('esbuild');
+
+const watch = process.argv.includes('--watch');
+
+const shared = { bundle: true, outdir: 'dist', sourcemap: watch, minify: !watch, logLevel: 'warning' };
+
+const builds = [
+  {
+    ...shared,
+    entryPoints: {
+      extension: 'src/editor/extension.ts',
+      guard: 'src/guard/main.ts',
+      cli: 'src/cli/main.ts',
+    },
+    platform: 'node',
+    target: 'node20',
+    mainFields: ['module', 'main'],
+    external: ['vscode'],
+  },
+];
+
+async function main() {
+  if (watch) {
+    for (const options of builds) await (await esbuild.context(options)).watch();
+    return;
+  }
+  await Promise.all(builds.map((options) => esbuild.build(options)));
+  chmodSync('dist/cli.js', 0o755);
+}
+
+main().catch((error) => {
+  console.error(error.message);
+  process.exitCode = 1;
+});

@@ -1,0 +1,41 @@
+/** Paths are absolute. The changes of one edit apply in order, all or nothing. */
+export type Change =
+  | { op: 'write'; path: string; base64: string }
+  /** A text edit of an editor's document: `base` is its text now, unsaved typing included. */
+  | { op: 'buffer'; path: string; base: string; text: string }
+  | { op: 'delete'; path: string }
+  | { op: 'rename'; from: string; to: string }
+  | { op: 'copy'; from: string; to: string }
+  | { op: 'mkdir'; path: string };
+
+export const SHELLS = ['posix', 'powershell', 'cmd', 'other'] as const;
+export type Shell = (typeof SHELLS)[number];
+
+export interface EditAction {
+  kind: 'edit';
+  changes: Change[];
+}
+
+export interface CommandAction {
+  kind: 'command';
+  command: string;
+  shell: Shell;
+  /** Absent when the terminal's folder is not known. */
+  cwd?: string;
+}
+
+export type Action = EditAction | CommandAction;
+
+export interface Proposal {
+  agent: string;
+  action: Action;
+  /** Proposals with the same stream key replace one another, and share one review and one receipt. */
+  stream?: string;
+  /** Globs that narrow what this one action may write. */
+  scope?: string[];
+  /** The caller's environment, for commands. It is never stored. */
+  env?: Record<string, string>;
+}
+
+export const pathsOf = (change: Change): string[] =>
+  'path' in change ? [change.path] : [change.from, change.to];

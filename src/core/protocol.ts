@@ -1,0 +1,165 @@
+import type { Decision, Effect } from './effects';
+import type { Proposal } from './proposal';
+import type { Outcome, Receipt } from './receipt';
+
+/** The guard's reply to a proposal. */
+export interface Answer extends Decision {
+  id: string;
+  /** True when the caller may carry the action out now; it must then send `finish`. */
+  admitted: boolean;
+  /** Absent while an admitted action is still under way. */
+  outcome?: Outcome;
+  /** What to tell the agent. */
+  message: string;
+}
+
+export interface Settlement {
+  outcome: Outcome;
+  /** What to tell the agent, when the outcome is not `kept`. */
+  message?: string;
+}
+
+export interface FileDiff {
+  path: string;
+  /** The path as a person would write it: relative to the workspace where it lies inside. */
+  label: string;
+  operation: 'create' | 'modify' | 'delete' | 'rename';
+  renamedFrom?: string;
+  /** Unified-diff lines, each starting with `@`, `+`, `-`, `\` or a space. */
+  lines: string[];
+  added: number;
+  removed: number;
+  /** Why `lines` is empty or cut short: a folder, binary content, or size. */
+  omitted?: string;
+}
+
+export interface PendingItem extends Decision {
+  id: string;
+  /** Names exactly what is shown. An approval that quotes an older revision is refused. */
+  revision: string;
+  at: string;
+  agent: string;
+  kind: Receipt['kind'];
+  summary: string;
+  command?: string;
+  cwd?: string;
+  effects: Effect[];
+  diffs: FileDiff[];
+  /** When the agent stops waiting; absent once it has moved on. */
+  waitingUntil?: string;
+}
+
+export interface Hold {
+  /** `*` holds every agent. */
+  agent: string;
+  at: string;
+  reason: string;
+  receipt: string;
+}
+
+export interface PolicyProblem {
+  file: string;
+  line: number;
+  message: string;
+}
+
+export interface PolicyStatus {
+  name: string;
+  digest: string;
+  userFile: string;
+  /** Any problem closes the firewall for writes. */
+  problems: PolicyProblem[];
+  /** Workspace policies whose loosening parts wait for the user to accept that exact content. */
+  unaccepted: { file: string; digest: string; loosens: string[] }[];
+}
+
+export interface RunStatus {
+  id: string;
+  startedAt: string;
+  /** `user` for "Start guarded run"; `agent` when it opened by itself around an intercepted extension. */
+  startedBy: 'user' | 'agent';
+  scope: string[];
+}
+
+export interface GuardStatus {
+  pid: number;
+  roots: string[];
+  policy: PolicyStatus;
+  pending: PendingItem[];
+  holds: Hold[];
+  run?: RunStatus;
+  /** Admitted actions that have not finished. */
+  running: { id: string; agent: string; summary: string }[];
+}
+
+export interface ReviewResult {
+  result: 'approved' | 'rejected' | 'stale';
+  message: string;
+}
+
+export interface Verification {
+  intact: boolean;
+  entries: number;
+  message: string;
+}
+
+/** Something the person does in the editor, reported before it starts and after it ends. */
+export type Activity =
+  /** A save or an Explorer action. `agent` is set for the save of text that only that agent changed. */
+  { kind: 'files'; paths: string[]; agent?: string } | { kind: 'terminal'; command: string };
+
+type Nothing = Record<string, never>;
+
+/** What clients ask of the guard. */
+export interface GuardApi {
+  /** Decides an action that the caller will carry out. `wait` caps the seconds spent waiting for review. */
+  propose(params: { proposal: Proposal; wait?: number }): Answer;
+  /** Closes an admitted action, or a stream. `failed` says that the caller could not carry it out. */
+  finish(params: { id: string; exitCode?: number; failed?: boolean }): Settlement;
+  /** Decides an edit and has the Effect Sink write it. */
+  perform(params: { proposal: Proposal; wait?: number }): Answer;
+
+  status(params: Nothing): GuardStatus;
+  /** Newest first. Pass the returned `next` as `before` for the following page. */
+  receipts(params: { limit: number; before?: number }): { receipts: Receipt[]; next?: number };
+  receipt(params: { id: string }): Receipt;
+  /** Diffs of a pending item, or of the changes that a receipt records. */
+  diffs(params: { id: string }): FileDiff[];
+  /** Both sides of one of those diffs, whole. */
+  sides(params: { id: string; path: string }): { before: string; after: string };
+  verify(params: Nothing): Verification;
+
+  approve(params: { id: string; revision?: string }): ReviewResult;
+  reject(params: { id: string; note?: string }): ReviewResult;
+  release(params: { agent?: string }): { released: number };
+  /** Takes back a kept change, or reinstates what RunGuard restored. */
+  undo(params: { id: string }): Receipt;
+  acceptPolicy(params: { file: string; digest: string }): PolicyStatus;
+  startRun(params: { scope: string[] }): RunStatus;
+  endRun(params: Nothing): Settlement;
+  stop(params: Nothing): null;
+
+  /** Makes this connection an editor window: it gets `WindowApi` calls, and its requests count as a person's. */
+  attach(params: { roots: string[] }): GuardStatus;
+  /** The files for which this window holds a person's unsaved typing. */
+  unsaved(params: { paths: string[] }): null;
+  beginActivity(params: { id: string; activity: Activity }): null;
+  endActivity(params: { id: string }): null;
+}
+
+/** What the guard asks of an attached window. */
+export interface WindowApi {
+  /** The status or the receipts have changed. */
+  changed(params: Nothing): null;
+  /** Resolves once every activity so far has been reported, so that none is mistaken for drift. */
+  flush(params: Nothing): null;
+  /** Asks the person, in the panel, to confirm something requested from a terminal. */
+  confirm(params: { question: string }): boolean;
+  /** The document's text as the editor has it now, or null if it cannot be opened as text. */
+  readBuffer(params: { path: string }): string | null;
+  /**
+   * Applies an edit approved after its agent moved on, all or nothing; false if any `base` no longer matches.
+   * Documents with no unsaved typing of the person's are saved.
+   */
+  writeBuffers(params: { agent: string; buffers: { path: string; base: string; text: string }[] }): boolean;
+}

@@ -1,0 +1,64 @@
+import type { Effect, Verdict } from './effects';
+
+export type Outcome = 'kept' | 'prevented' | 'awaiting-review' | 'restored' | 'held';
+
+/** What stands at a path. A file with no `hash` was too large to checkpoint. */
+export type Entry =
+  | { type: 'file'; mode: number; size: number; hash?: string; stamp?: string }
+  | { type: 'link'; target: string }
+  | { type: 'dir'; mode: number };
+
+/** An observed change; an absent side means that nothing stood there. */
+export interface PathChange {
+  path: string;
+  before?: Entry;
+  after?: Entry;
+}
+
+export interface Review {
+  result: 'approved' | 'rejected' | 'stale';
+  at: string;
+  note?: string;
+}
+
+/** Lists in a receipt stop at this length; the matching count gives the full number. */
+export const RECEIPT_LIST_LIMIT = 100;
+
+export interface Receipt {
+  id: string;
+  at: string;
+  agent: string;
+  run?: string;
+  /** `drift` is a direct write that nobody proposed; `undo` is a person's own request. */
+  kind: 'edit' | 'command' | 'drift' | 'undo';
+  /** The command line, or what an edit touches. */
+  summary: string;
+  cwd?: string;
+  effects: Effect[];
+  effectCount: number;
+  /** How the effects were learnt. */
+  learnt: 'stated' | 'read' | 'measured' | 'observed' | 'not-measured';
+  verdict: Verdict;
+  rule: string;
+  reason: string;
+  policyDigest: string;
+  review?: Review;
+  /** Null when none was issued. */
+  capability: { id: string; expiresAt: string } | null;
+  /** Null when none was taken. */
+  checkpoint: { at: string } | null;
+  /** Null when nothing ran. */
+  dispatch: { at: string; by: 'sink' | 'agent'; exitCode?: number } | null;
+  outcome: Outcome;
+  /** What happened after the decision, in a sentence or two. */
+  detail?: string;
+  /** Paths whose changes stand. */
+  kept: string[];
+  keptCount: number;
+  /** Paths that RunGuard put back. */
+  restored: string[];
+  restoredCount: number;
+  outputWithheld?: boolean;
+  /** The store's hash of the full record of changes, which undo replays backwards. */
+  changeSet?: string;
+}

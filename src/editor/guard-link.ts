@@ -1,0 +1,126 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import { connect, type GuardClient } from '../client/connect';
+import type { GuardApi, GuardStatus, WindowApi } from '../core/protocol';
+import { messageOf } from '../platform/errors';
+import { ConnectionLost, type Handlers, type Params, type Result } from '../platform/rpc';
+import type { Workspace } from '../platform/workspace';
+
+export type LinkState =
+  | { kind: 'starting' }
+  | { kind: 'up'; status: GuardStatus }
+  /** The guard is not answering, and is being restarted. */
+  | { kind: 'down'; cause: string }
+  /** This window has nothing that can be guarded. */
+  | { kind: 'unavailable'; cause: string };
+
+export interface LinkTarget {
+  workspace: Workspace;
+  roots: string[];
+}
+
+export type WindowHandlers = Omit<Handlers<WindowApi>, 'changed'>;
+
+const FIRST_RETRY_MS = 500;
+const LAST_RETRY_MS = 10_000;
+
+/** A window's lasting connection to one guard. It restarts the guard when that dies. */
+export class GuardLink implements vscode.Disposable {
+  state: LinkState = { kind: 'starting' };
+  private readonly changes = new vscode.EventEmitter<void>();
+  private readonly connections = new vscode.EventEmitter<void>();
+  /** Fires when `state` or the receipts change. */
+  readonly onDidChange = this.changes.event;
+  /** Fires for each new connection: a restarted guard has forgotten what the window told it. */
+  readonly onDidConnect = this.connections.event;
+  private client?: GuardClient;
+  private disposed = false;
+
+  /** `locate` throws when the window cannot be guarded. */
+  constructor(
+    readonly locate: () => LinkTarget,
+    private readonly dist: string,
+    private readonly handlers: WindowHandlers,
+  ) {
+    void this.stayConnected();
+  }
+
+  /** Rejects with a message fit for an agent when the guard cannot be reached. */
+  async call<M extends keyof GuardApi>(method: M, params: Params<GuardApi, M>): Promise<Result<GuardApi, M>> {
+    while (this.state.kind === 'starting') await this.nextChange();
+    if (this.state.kind === 'unavailable') throw new Error(this.state.cause);
+    try {
+      if (!this.client) throw new ConnectionLost();
+      return await this.client.call(method, params);
+    } catch (error) {
+      if (!(error instanceof ConnectionLost)) throw error;
+      throw new Error(
+        "Firebreak's guard is not running, so this was refused. It restarts by itself; try again in a few seconds.",
+        { cause: error },
+      );
+    }
+  }
+
+  /** Attaches afresh, for a change in the window's folders. */
+  reconnect(): void {
+    this.client?.close();
+  }
+
+  dispose(): void {
+    this.disposed = true;
+    this.client?.close();
+    this.setState({ kind: 'unavailable', cause: 'Firebreak is shutting down.' });
+    this.changes.dispose();
+    this.connections.dispose();
+  }
+
+  private async stayConnected(): Promise<void> {
+    for (let delay = FIRST_RETRY_MS; !this.disposed; delay = Math.min(delay * 2, LAST_RETRY_MS)) {
+      let target: LinkTarget | undefined;
+      try {
+        target = this.locate();
+        await this.attend(target);
+        delay = FIRST_RETRY_MS;
+        this.setState({ kind: 'down', cause: 'The guard stopped.' });
+      } catch (error) {
+        this.setState({ kind: target ? 'down' : 'unavailable', cause: messageOf(error) });
+      }
+      await sleep(delay);
+    }
+  }
+
+  private async attend({ workspace, roots }: LinkTarget): Promise<void> {
+    const changed = () => (void this.refresh(), null);
+    const client = await connect(workspace, { dist: this.dist, window: { ...this.handlers, changed } });
+    try {
+      const status = await client.call('attach', { roots });
+      if (this.disposed) return;
+      this.client = client;
+      this.setState({ kind: 'up', status });
+      this.connections.fire();
+      await client.closed;
+    } finally {
+      this.client = undefined;
+      client.close();
+    }
+  }
+
+  private async refresh(): Promise<void> {
+    const status = await this.client?.call('status', {}).catch(() => undefined);
+    if (status && this.client) this.setState({ kind: 'up', status });
+  }
+
+  private setState(state: LinkState): void {
+    this.state = state;
+    this.changes.fire();
+  }
+
+  private nextChange(): Promise<void> {
+    return new Promise((resolve) => {
+      const subscription = this.onDidChange(() => {
+        subscription.dispose();
+        resolve();
+      });
+    });
+  }
+}
