@@ -1,0 +1,67 @@
+const fs = require('node:fs');
+const path = require('node:path');
+const { setTimeout: sleep } = require('node:timers/promises');
+const { onExit } = require('./processes');
+const { findProgram, run } = require('./programs');
+const { CACHE, SetupError } = require('./project');
+
+const VERSION = '4.114.0';
+const PREFIX = path.join(CACHE, `code-server-${VERSION}`);
+const INSTALLED = path.join(PREFIX, '.installed');
+const LOCK_STALE_MS = 10 * 60_000;
+
+/** conda-forge's launcher splits its arguments at spaces, so its entry point is run directly. */
+function condaCommand(prefix) {
+  const command = ['bin/node', 'share/code-server/out/node/entry.js'].map((file) => path.join(prefix, file));
+  return command.every((file) => fs.existsSync(file)) ? command : undefined;
+}
+
+function commandOnPath() {
+  const launcher = findProgram('code-server');
+  return launcher && (condaCommand(path.resolve(fs.realpathSync(launcher), '..', '..')) ?? [launcher]);
+}
+
+/** Takes the lock that keeps two test runs from installing at once, and returns its release. */
+async function lock(folder) {
+  fs.mkdirSync(path.dirname(folder), { recursive: true });
+  const release = () => fs.rmSync(folder, { recursive: true, force: true });
+  for (let waited = 0; ; waited++) {
+    try {
+      fs.mkdirSync(folder);
+      return onExit(release);
+    } catch (error) {
+      if (error.code !== 'EEXIST') throw error;
+    }
+    if (waited === 0)
+      console.log(`Waiting for another install of code-server. If none runs, remove ${folder}`);
+    if (Date.now() - fs.statSync(folder, { throwIfNoEntry: false })?.mtimeMs > LOCK_STALE_MS) release();
+    await sleep(250);
+  }
+}
+
+async function installFromCondaForge(installer) {
+  const release = await lock(`${PREFIX}.lock`);
+  try {
+    if (fs.existsSync(INSTALLED)) return;
+    console.log(`Installing code-server ${VERSION} from conda-forge into ${PREFIX}`);
+    fs.rmSync(PREFIX, { recursive: true, force: true });
+    const channel = ['--override-channels', '--channel', 'conda-forge'];
+    run(installer, ['create', '--yes', '--quiet', '--prefix', PREFIX, ...channel, `code-server=${VERSION}`]);
+    fs.writeFileSync(INSTALLED, '');
+  } finally {
+    release();
+  }
+}
+
+/** The command that runs code-server, as `[program, ...arguments]`. Installs it if there is none. */
+async function ensureCodeServer() {
+  if (fs.existsSync(INSTALLED)) return condaCommand(PREFIX);
+  const existing = commandOnPath();
+  if (existing) return existing;
+  const installer = findProgram('micromamba', 'mamba', 'conda');
+  if (!installer) throw new SetupError('Install micromamba, or put code-server on PATH.');
+  await installFromCondaForge(installer);
+  return condaCommand(PREFIX);
+}
+
+module.exports = { ensureCodeServer };
