@@ -1,6 +1,9 @@
-const { spawnSync } = require('node:child_process');
+const { spawn, spawnSync } = require('node:child_process');
+const fs = require('node:fs');
 const path = require('node:path');
-const { CACHE } = require('./project');
+const { endMatching, onExit } = require('./processes');
+const { findProgram } = require('./programs');
+const { CACHE, SetupError } = require('./project');
 
 const DOWNLOAD_TIMEOUT_MS = 10 * 60_000;
 
@@ -25,6 +28,56 @@ function downloadDesktop() {
   return { executable: stdout.trim().split('\n').at(-1) };
 }
 
+/** The `code` of a remote window or of WSL drives the person's own editor, whatever profile it is given. */
+function cliOnPath() {
+  const cli = findProgram('code');
+  return cli && !/[\\/]remote-cli[\\/]|^\/mnt\/[a-z]\//.test(fs.realpathSync(cli)) ? cli : undefined;
+}
+
+function downloadedCli() {
+  const { executable, reason } = downloadDesktop();
+  if (executable) return require('@vscode/test-electron').resolveCliPathFromVSCodeExecutablePath(executable);
+  console.log(`Using code-server: ${reason}.`);
+}
+
+function invocation(cli, args, { profile, env }) {
+  const all = [...profile.args, ...rootArgs(), ...args];
+  // On Windows the command is a batch file, which only a shell runs.
+  if (process.platform !== 'win32') return [cli, all, { env, stdio: 'inherit' }];
+  return [`"${cli}"`, all.map((arg) => `"${arg}"`), { env, stdio: 'inherit', shell: true }];
+}
+
+/** The command line of the first desktop VS Code that takes the VSIX. One that is too old refuses it. */
+function desktopWithVsix(vsix, context) {
+  for (const find of [cliOnPath, downloadedCli]) {
+    const cli = find();
+    if (!cli) continue;
+    if (spawnSync(...invocation(cli, ['--install-extension', vsix, '--force'], context)).status === 0)
+      return cli;
+    console.log(`${cli} could not install the extension.`);
+  }
+}
+
+/** Opens a folder and waits for its window to close. */
+function openDesktop(cli, folder, context) {
+  // The command line detaches the editor, so its processes are known by the private profile that they name.
+  onExit(() =>
+    endMatching(
+      (line) => line.includes('--user-data-dir') && line.includes(context.profile.userData),
+      'SIGTERM',
+    ),
+  );
+  const child = spawn(
+    ...invocation(cli, ['--new-window', '--wait', '--disable-workspace-trust', folder], context),
+  );
+  return new Promise((resolve, reject) => {
+    child.once('error', reject);
+    child.once('exit', (status) =>
+      status ? reject(new SetupError(`VS Code exited with ${status}.`)) : resolve(),
+    );
+  });
+}
+
 if (require.main === module) {
   const { downloadAndUnzipVSCode, SilentReporter } = require('@vscode/test-electron');
   downloadAndUnzipVSCode({ cachePath: path.join(CACHE, 'vscode'), reporter: new SilentReporter() }).then(
@@ -32,4 +85,4 @@ if (require.main === module) {
   );
 }
 
-module.exports = { downloadDesktop, hasDisplay, rootArgs };
+module.exports = { desktopWithVsix, downloadDesktop, hasDisplay, openDesktop };

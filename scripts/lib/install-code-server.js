@@ -10,6 +10,15 @@ const PREFIX = path.join(CACHE, `code-server-${VERSION}`);
 const INSTALLED = path.join(PREFIX, '.installed');
 const LOCK_STALE_MS = 10 * 60_000;
 
+// Debian has no code-server, and npm's needs Node 22 and a native build.
+const NO_INSTALLER = `This needs code-server (VS Code in a browser), and found no way to install it.
+Put one of these on PATH, then try again:
+
+  micromamba, mamba or conda   code-server ${VERSION} then comes from conda-forge, into .cache/, without root
+                               with Homebrew: brew install micromamba
+                               otherwise: https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html
+  code-server 4.101 or later   https://coder.com/docs/code-server/install`;
+
 /** conda-forge's launcher splits its arguments at spaces, so its entry point is run directly. */
 function condaCommand(prefix) {
   const command = ['bin/node', 'share/code-server/out/node/entry.js'].map((file) => path.join(prefix, file));
@@ -59,7 +68,7 @@ async function ensureCodeServer() {
   const existing = commandOnPath();
   if (existing) return existing;
   const installer = findProgram('micromamba', 'mamba', 'conda');
-  if (!installer) throw new SetupError('Install micromamba, or put code-server on PATH.');
+  if (!installer) throw new SetupError(NO_INSTALLER);
   await installFromCondaForge(installer);
   return condaCommand(PREFIX);
 }

@@ -15,9 +15,9 @@ function listProcesses() {
   }));
 }
 
-function kill(pid) {
+function kill(pid, signal = 'SIGKILL') {
   try {
-    process.kill(pid, 'SIGKILL');
+    process.kill(pid, signal);
   } catch (error) {
     if (error.code !== 'ESRCH') throw error;
   }
@@ -32,15 +32,18 @@ function endTree(child) {
   const all = listProcesses();
   for (const pid of tree) for (const other of all) if (other.parent === pid) tree.add(other.pid);
   kill(-child.pid);
-  tree.forEach(kill);
+  for (const pid of tree) kill(pid);
 }
 
-/** Ends the guards of one state folder, which outlive their editor. On Windows they exit when idle. */
-function endGuards(stateHome) {
+/** Ends the processes whose command line `matches`. Windows has no `ps`, so there they are left running. */
+function endMatching(matches, signal) {
   if (WINDOWS) return;
-  for (const { pid, line } of listProcesses())
-    if (line.includes('guard.js ') && line.endsWith(` ${stateHome}`)) kill(pid);
+  for (const { pid, line } of listProcesses()) if (matches(line)) kill(pid, signal);
 }
+
+/** Ends the guards of one state folder, which otherwise outlive their editor until they are idle. */
+const endGuards = (stateHome) =>
+  endMatching((line) => line.includes('guard.js ') && line.endsWith(` ${stateHome}`));
 
 const cleanups = new Set();
 let watching = false;
@@ -58,4 +61,4 @@ function onExit(cleanup) {
   return once;
 }
 
-module.exports = { endGuards, endTree, onExit };
+module.exports = { endGuards, endMatching, endTree, onExit };

@@ -1,0 +1,67 @@
+// Runs before `npm ci`, so it and all that it loads use Node's own modules only.
+const fs = require('node:fs');
+const path = require('node:path');
+const { findBrowser, findProgram, run } = require('./programs');
+const { ROOT, SetupError } = require('./project');
+
+/** By Debian's name for each, how to tell that it is there. */
+const SYSTEM_PACKAGES = {
+  chromium: findBrowser,
+  git: () => findProgram('git'),
+  procps: () => process.platform === 'win32' || findProgram('ps'),
+};
+
+function checkNodeVersion() {
+  const needed = require('../../package.json').engines.node.replace('>=', '');
+  if (process.versions.node.localeCompare(needed, 'en', { numeric: true }) < 0)
+    throw new SetupError(`Firebreak needs Node ${needed} or later, and this is ${process.versions.node}.`);
+}
+
+function ensureSystemPackages(names) {
+  const missing = names.filter((name) => !SYSTEM_PACKAGES[name]());
+  if (missing.length === 0) return;
+  const list = missing.join(' ');
+  const hint = missing.includes('chromium') ? '\n\nOr set FIREBREAK_BROWSER to a Chrome or Chromium.' : '';
+  if (!findProgram('apt-get'))
+    throw new SetupError(`Install these with your system's package manager, then try again: ${list}${hint}`);
+  if (process.getuid() !== 0)
+    throw new SetupError(
+      `Some system packages are missing. Run this, then try again:\n\n  sudo apt-get update && sudo apt-get install -y ${list}${hint}`,
+    );
+  const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
+  run('apt-get', ['update', '-qq'], { env });
+  run('apt-get', ['install', '-y', '-qq', '--no-install-recommends', ...missing], { env });
+}
+
+/** The npm that started this script, as `[program, arguments]`. Windows cannot spawn `npm.cmd` directly. */
+function npmCommand(...args) {
+  const cli = process.env.npm_execpath;
+  return cli?.endsWith('npm-cli.js') ? [process.execPath, [cli, ...args]] : ['npm', args];
+}
+
+function matchesLockFile() {
+  const { packages } = require('../../package-lock.json');
+  return Object.entries(packages).every(([folder, { version, optional }]) => {
+    if (folder === '' || optional) return true;
+    const manifest = path.join(ROOT, folder, 'package.json');
+    return fs.existsSync(manifest) && JSON.parse(fs.readFileSync(manifest, 'utf8')).version === version;
+  });
+}
+
+function ensureDependencies() {
+  if (matchesLockFile()) return;
+  // `npm ci` would empty the folder that the link points to.
+  if (fs.lstatSync(path.join(ROOT, 'node_modules'), { throwIfNoEntry: false })?.isSymbolicLink())
+    throw new SetupError('node_modules is a link, and does not match package-lock.json. Update its target.');
+  console.log('Installing npm dependencies');
+  run(...npmCommand('ci', '--include=dev', '--no-audit', '--no-fund'));
+}
+
+/** Installs the named system packages (all by default) and the npm dependencies, where they are missing. */
+function setUp(systemPackages = Object.keys(SYSTEM_PACKAGES)) {
+  checkNodeVersion();
+  ensureSystemPackages(systemPackages);
+  ensureDependencies();
+}
+
+module.exports = { npmCommand, setUp };
