@@ -54,6 +54,8 @@ runMain(async () => {
   const sample = ensureSample();
   const stateHome = privateFolder('state');
   onExit(() => endGuards(stateHome));
-  const env = { ...process.env, FIREBREAK_HOME: stateHome };
+  // npm's variables describe this project, and would mislead npm in the editor's terminals.
+  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('npm_'));
+  const env = { ...Object.fromEntries(inherited), FIREBREAK_HOME: stateHome };
   if (!(hasDisplay() && (await startDesktop(sample, env)))) await startServer(sample, env);
 });
