@@ -7,8 +7,9 @@ import type { GuardedTerminals } from './terminals';
 
 type Api = typeof vscode;
 type Members = Record<string, unknown>;
+type Call = (...args: unknown[]) => unknown;
 
-const KNOWN_FILE_CALLS = 'stat readDirectory readFile isWritableFileSystem'.split(' ');
+const KNOWN_FILE_CALLS = ['stat', 'readDirectory', 'readFile', 'isWritableFileSystem'];
 
 /** VS Code picks the API object by the path of the module that asks for it. */
 const apiAt = (folder: string): Api => createRequire(join(folder, 'package.json'))('vscode') as Api;
@@ -46,9 +47,10 @@ export function wrap(
   const unknown = Object.keys(fs).find((name) => !(name in writes) && !KNOWN_FILE_CALLS.includes(name));
   if (unknown) throw new Error(`This VS Code has workspace.fs.${unknown}, which Firebreak does not know.`);
   const guardedFs: Members = { ...fs };
-  for (const name of Object.keys(writes) as (keyof typeof writes)[])
-    guardedFs[name] = (...args: unknown[]): unknown =>
-      Reflect.apply((isGuarded() ? writes : fs)[name], fs, args);
+  for (const [name, guarded] of Object.entries(writes) as [string, Call][]) {
+    const real = guardedFs[name] as Call;
+    guardedFs[name] = (...args: unknown[]) => (isGuarded() ? guarded : real)(...args);
+  }
 
   replace(workspace, 'fs', Object.freeze(guardedFs));
   replace(workspace, 'applyEdit', (...args: Parameters<typeof applyEdit>) =>
