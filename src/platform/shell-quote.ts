@@ -74,7 +74,8 @@ export function gateLine(gated: GatedCommand): string {
     case 'fish':
       return `eval (${gate} | string collect; or echo 'sh -c "exit ${REFUSED}"') '${comment}'`;
     case 'powershell':
-      return `${gate} | Invoke-Expression ${comment}`;
+      // The brackets end the gate first; otherwise its exit status would replace the command's.
+      return `(${gate}) | Invoke-Expression ${comment}`;
   }
 }
 
