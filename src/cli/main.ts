@@ -1,2 +1,7 @@
 #!/usr/bin/env node
-export {};
+import { runProgram } from './program';
+
+// A reader that has seen enough, such as `head`, is no error.
+process.stdout.on('error', () => process.exit());
+
+void runProgram(process.argv).then((exitCode) => (process.exitCode = exitCode));

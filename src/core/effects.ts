@@ -43,6 +43,8 @@ export const HAZARDS = [
   'loses-work',
   'policy-quarantine',
   'needs-review',
+  // Unknown effects that the user has chosen to accept. No rule stops this one.
+  'trusted',
 ] as const;
 export type Hazard = (typeof HAZARDS)[number];
 

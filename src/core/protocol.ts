@@ -1,4 +1,5 @@
 import type { Decision, Effect } from './effects';
+import type { Policy } from './policy';
 import type { Proposal } from './proposal';
 import type { Outcome, Receipt } from './receipt';
 
@@ -66,6 +67,8 @@ export interface PolicyProblem {
 export interface PolicyStatus {
   name: string;
   digest: string;
+  /** The policy in force, with every layer applied. */
+  effective: Policy;
   userFile: string;
   /** Any problem closes the firewall for writes. */
   problems: PolicyProblem[];
@@ -112,10 +115,16 @@ type Nothing = Record<string, never>;
 
 /** What clients ask of the guard. */
 export interface GuardApi {
-  /** Decides an action that the caller will carry out. `wait` caps the seconds spent waiting for review. */
-  propose(params: { proposal: Proposal; wait?: number }): Answer;
-  /** Closes an admitted action, or a stream. `failed` says that the caller could not carry it out. */
-  finish(params: { id: string; exitCode?: number; failed?: boolean }): Settlement;
+  /**
+   * Decides an action that the caller will carry out. `wait` caps the seconds spent waiting for review.
+   * A `tied` action is finished when this connection closes.
+   */
+  propose(params: { proposal: Proposal; wait?: number; tied?: boolean }): Answer;
+  /**
+   * Closes an admitted action, or a stream. `failed` says that the caller could not carry it out, and
+   * `withholds` that it shows the agent the output only if the changes are kept.
+   */
+  finish(params: { id: string; exitCode?: number; failed?: boolean; withholds?: boolean }): Settlement;
   /** Decides an edit and has the Effect Sink write it. */
   perform(params: { proposal: Proposal; wait?: number }): Answer;
 

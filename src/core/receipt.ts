@@ -29,8 +29,8 @@ export interface Receipt {
   at: string;
   agent: string;
   run?: string;
-  /** `drift` is a direct write that nobody proposed; `undo` is a person's own request. */
-  kind: 'edit' | 'command' | 'drift' | 'undo';
+  /** `direct` is a write that nobody proposed; `undo` is a person's own request. */
+  kind: 'edit' | 'command' | 'direct' | 'undo';
   /** The command line, or what an edit touches. */
   summary: string;
   cwd?: string;

@@ -1,0 +1,57 @@
+import type { Command } from 'commander';
+import { diffRows } from '../describe';
+import { Exit, print, printJson } from '../output';
+import { withGuard } from '../with-guard';
+
+export function addReviewCommands(program: Command): void {
+  program
+    .command('pending')
+    .description('list what waits for review, and the held agents')
+    .option('--json', 'one pending item a line')
+    .action(async ({ json }: { json?: boolean }) => {
+      const { pending, holds } = await withGuard((guard) => guard.call('status', {}));
+      if (json) return pending.forEach(printJson);
+      if (pending.length === 0) print('Nothing is waiting for review.');
+      for (const { id, agent, summary, command, reason, diffs } of pending) {
+        print(`${id}  ${agent}  ${command ?? summary}`, `  ${reason}`, ...diffs.flatMap(diffRows));
+      }
+      for (const { agent, reason } of holds)
+        print(`Held: ${agent === '*' ? 'every agent' : agent}. ${reason}`);
+    });
+
+  program
+    .command('approve <id>')
+    .description('approve a pending item; exits 1 if it has gone stale')
+    .action(async (id: string) => {
+      const { result, message } = await withGuard((guard) => guard.call('approve', { id }));
+      print(message);
+      if (result !== 'approved') throw new Exit(1);
+    });
+
+  program
+    .command('reject <id>')
+    .description('reject a pending item')
+    .option('--note <text>', 'a note for the agent')
+    .action(async (id: string, { note }: { note?: string }) => {
+      print((await withGuard((guard) => guard.call('reject', { id, note }))).message);
+    });
+
+  program
+    .command('release [agent]')
+    .description('let a held agent, or all of them, go on')
+    .action(async (agent?: string) => {
+      const { released } = await withGuard((guard) => guard.call('release', { agent }));
+      print(
+        released > 0 ? `Released ${released} ${released === 1 ? 'hold' : 'holds'}.` : 'Nothing was held.',
+      );
+    });
+
+  program
+    .command('undo <id>')
+    .description("take back a receipt's changes, or reinstate what RunGuard restored")
+    .action(async (id: string) => {
+      const receipt = await withGuard((guard) => guard.call('undo', { id }));
+      print(`${receipt.summary}: ${receipt.detail ?? 'done.'} "firebreak undo ${receipt.id}" reverses this.`);
+      if (receipt.detail) throw new Exit(1);
+    });
+}

@@ -1,0 +1,63 @@
+import { homedir } from 'node:os';
+import type { Effect } from '../core/effects';
+import { labelOf } from '../core/paths';
+import type { FileDiff } from '../core/protocol';
+import type { Receipt } from '../core/receipt';
+
+export type Label = (path: string) => string;
+
+export const labelIn =
+  (root: string): Label =>
+  (path) =>
+    labelOf(path, { roots: [root], home: homedir() });
+
+export const receiptRow = ({ id, at, outcome, agent, summary }: Receipt): string =>
+  `${id}  ${at.slice(0, 19)}Z  ${outcome.padEnd(15)}  ${agent}  ${summary}`;
+
+export function effectText(effect: Effect, label: Label): string {
+  if (effect.kind === 'hazard') return effect.detail;
+  if (effect.kind === 'network') return `contact ${effect.host}${effect.port ? `:${effect.port}` : ''}`;
+  return `${effect.operation} ${label(effect.path)} (${effect.class}${effect.outOfScope ? ', out of scope' : ''})`;
+}
+
+/** A receipt's causal chain, one link a row. */
+export function chainOf(receipt: Receipt, label: Label): string[] {
+  const { effects, review, capability, checkpoint, dispatch } = receipt;
+  const some = (items: string[], count: number) =>
+    count > items.length ? [...items, `and ${count - items.length} more`] : items;
+  const exit = dispatch?.exitCode === undefined ? '' : `, exit ${dispatch.exitCode}`;
+  const noDispatch = receipt.kind === 'direct' ? 'none: the write was never proposed' : 'never ran';
+  const rows: [string, string[]][] = [
+    ['proposal', [receipt.summary]],
+    [
+      'effects',
+      some(
+        effects.map((effect) => effectText(effect, label)),
+        receipt.effectCount,
+      ),
+    ],
+    ['learnt', [receipt.learnt]],
+    ['decision', [`${receipt.verdict} by ${receipt.rule}`, receipt.reason]],
+    ['review', review ? [review.result + (review.note ? `: ${review.note}` : '')] : []],
+    ['capability', [capability ? `${capability.id}, used once` : 'none']],
+    ['checkpoint', [checkpoint?.at ?? 'none']],
+    ['dispatch', [dispatch ? `by the ${dispatch.by}${exit}` : noDispatch]],
+    [
+      'outcome',
+      [
+        receipt.outcome + (receipt.outputWithheld ? ', output withheld' : ''),
+        ...(receipt.detail ? [receipt.detail] : []),
+      ],
+    ],
+    ['kept', some(receipt.kept.map(label), receipt.keptCount)],
+    ['restored', some(receipt.restored.map(label), receipt.restoredCount)],
+  ];
+  return rows.flatMap(([name, values]) =>
+    values.map((value, position) => `  ${(position === 0 ? name : '').padEnd(11)} ${value}`),
+  );
+}
+
+export const diffRows = ({ operation, label, renamedFrom, lines, omitted }: FileDiff): string[] => [
+  `  ${operation} ${renamedFrom ? `${renamedFrom} to ` : ''}${label}`,
+  ...[...lines, ...(omitted ? [omitted] : [])].map((line) => `    ${line.replaceAll('\t', '    ')}`),
+];

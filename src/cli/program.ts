@@ -1,0 +1,42 @@
+import { Command, CommanderError } from 'commander';
+import { version } from '../../package.json';
+import { messageOf } from '../platform/errors';
+import { addDemo } from './commands/demo';
+import { addPolicyCommands } from './commands/policy';
+import { addReceiptCommands } from './commands/receipts';
+import { addReviewCommands } from './commands/review';
+import { addRunCommands } from './commands/run';
+import { gate, settle } from './gate';
+import { Exit, printJson, warn } from './output';
+
+const USAGE_ERROR = 2;
+
+export async function runProgram(argv: string[]): Promise<number> {
+  const program = new Command('firebreak')
+    .description(
+      "Judges a coding agent's edits and commands by their effects, in the current folder's workspace.",
+    )
+    .version(version)
+    .exitOverride();
+  for (const add of [addRunCommands, addReceiptCommands, addReviewCommands, addPolicyCommands, addDemo])
+    add(program);
+  program.command('gate <ticket>', { hidden: true }).action(async (ticket: string) => {
+    throw new Exit(await gate(ticket));
+  });
+  program
+    .command('settle <ticket> <status>', { hidden: true })
+    .action(async (ticket: string, status: string) => {
+      throw new Exit(await settle(ticket, Number(status)));
+    });
+
+  try {
+    await program.parseAsync(argv);
+    return 0;
+  } catch (error) {
+    if (error instanceof Exit) return error.code;
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : USAGE_ERROR;
+    if (argv.includes('--json')) printJson({ verdict: 'BLOCK', reason: messageOf(error), error: true });
+    warn(`firebreak: ${messageOf(error)}`);
+    return 1;
+  }
+}

@@ -1,0 +1,15 @@
+import { connect, type GuardClient } from '../client/connect';
+import { workspaceAround, type Workspace } from '../platform/workspace';
+
+/** Talks to the guard of the current folder's workspace, starting it if need be. */
+export async function withGuard<Result>(
+  use: (guard: GuardClient, workspace: Workspace) => Promise<Result>,
+): Promise<Result> {
+  const workspace = workspaceAround(process.cwd());
+  const guard = await connect(workspace, { dist: __dirname });
+  try {
+    return await use(guard, workspace);
+  } finally {
+    guard.close();
+  }
+}

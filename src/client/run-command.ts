@@ -1,0 +1,67 @@
+import { spawn } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { constants } from 'node:os';
+import type { CommandAction, Proposal } from '../core/proposal';
+import type { Answer, Settlement } from '../core/protocol';
+import type { GuardClient } from './connect';
+
+const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
+
+export interface OutputChunk {
+  stream: 'stdout' | 'stderr';
+  data: Buffer;
+}
+
+export interface CommandResult extends Settlement {
+  answer: Answer;
+  /** Absent unless the command ran and its changes were kept. */
+  worker?: { exitCode: number; output: OutputChunk[] };
+}
+
+export type CommandProposal = Proposal & { action: CommandAction };
+
+/** Decides, runs and verifies a command. Its output is held back until RunGuard has kept its changes. */
+export async function runCommand(guard: GuardClient, proposal: CommandProposal): Promise<CommandResult> {
+  const answer = await guard.call('propose', { proposal, tied: true });
+  if (!answer.admitted) return { answer, outcome: answer.outcome ?? 'prevented', message: answer.message };
+  const worker = await runWorker(proposal).catch(async (error: unknown) => {
+    await guard.call('finish', { id: answer.id, failed: true });
+    throw error;
+  });
+  const settlement = await guard.call('finish', {
+    id: answer.id,
+    exitCode: worker.exitCode,
+    withholds: true,
+  });
+  return { answer, ...settlement, worker: settlement.outcome === 'kept' ? worker : undefined };
+}
+
+function runWorker({ action, env }: CommandProposal): Promise<NonNullable<CommandResult['worker']>> {
+  const shell =
+    action.shell === 'posix' ? (['/bin/bash', '/usr/bin/bash'].find(existsSync) ?? 'sh') : action.shell;
+  const child = spawn(action.command, {
+    shell,
+    cwd: action.cwd,
+    env,
+    stdio: ['ignore', 'pipe', 'pipe'],
+    windowsHide: true,
+  });
+  const output: OutputChunk[] = [];
+  let bytes = 0;
+  for (const stream of ['stdout', 'stderr'] as const) {
+    child[stream].on('data', (data: Buffer) => {
+      if ((bytes += data.length) <= MAX_OUTPUT_BYTES) output.push({ stream, data });
+    });
+  }
+  return new Promise((resolve, reject) => {
+    child.on('error', reject);
+    child.on('close', (code, signal) => {
+      if (bytes > MAX_OUTPUT_BYTES)
+        output.push({
+          stream: 'stderr',
+          data: Buffer.from(`\nFirebreak cut the output at ${MAX_OUTPUT_BYTES / 1024 / 1024} MB.\n`),
+        });
+      resolve({ exitCode: code ?? 128 + constants.signals[signal ?? 'SIGKILL'], output });
+    });
+  });
+}

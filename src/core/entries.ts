@@ -1,0 +1,53 @@
+import type { Operation } from './effects';
+import type { Entry, PathChange } from './receipt';
+
+/** Larger files are not checkpointed, so a change to one cannot be taken back. */
+export const MAX_CHECKPOINT_BYTES = 64 * 1024 * 1024;
+
+/** What one action did. `restored` lists the changes as they were made, before RunGuard put them back. */
+export interface ChangeSet {
+  version: 1;
+  kept: PathChange[];
+  restored: PathChange[];
+}
+
+export function sameEntry(a: Entry | undefined, b: Entry | undefined): boolean {
+  if (a?.type === 'file' && b?.type === 'file')
+    return a.hash === b.hash && a.stamp === b.stamp && a.mode === b.mode;
+  if (a?.type === 'link' && b?.type === 'link') return a.target === b.target;
+  if (a?.type === 'dir' && b?.type === 'dir') return a.mode === b.mode;
+  return a === b;
+}
+
+export const hashOf = (entry: Entry | undefined): string | undefined =>
+  entry?.type === 'file' ? entry.hash : undefined;
+
+export const isRecoverable = (entry: Entry | undefined): boolean =>
+  entry?.type !== 'file' || entry.hash !== undefined;
+
+/** Replacing one kind of entry with another destroys the old one, so it counts as a delete. */
+export function operationOf({ before, after }: PathChange): Operation {
+  if (!before) return 'create';
+  return before.type === after?.type ? 'modify' : 'delete';
+}
+
+export const reversed = ({ path, before, after }: PathChange): PathChange => ({
+  path,
+  before: after,
+  after: before,
+});
+
+export function changesBetween(
+  before: ReadonlyMap<string, Entry>,
+  after: ReadonlyMap<string, Entry>,
+): PathChange[] {
+  return [...new Set([...before.keys(), ...after.keys()])]
+    .map((path) => ({ path, before: before.get(path), after: after.get(path) }))
+    .filter((change) => !sameEntry(change.before, change.after));
+}
+
+/** Folders matter to a person only where no file changed. */
+export function notablePaths(changes: readonly PathChange[]): string[] {
+  const files = changes.filter(({ before, after }) => (after ?? before)?.type !== 'dir');
+  return (files.length > 0 ? files : changes).map((change) => change.path);
+}

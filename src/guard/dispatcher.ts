@@ -1,0 +1,121 @@
+import { CapabilityAuthority, type Binding } from '../core/capability';
+import { digestOf } from '../core/digest';
+import { isWrite } from '../core/effects';
+import type { Proposal } from '../core/proposal';
+import type { Receipt } from '../core/receipt';
+import { messageOf } from '../platform/errors';
+import type { RunGuard } from '../runguard/runguard';
+import type { BlobStore } from '../runguard/store';
+import { extendEditWindow, openEditWindow } from './edit-window';
+import type { Assessment, Judge } from './judge';
+import type { OpenActions } from './open-actions';
+import type { People } from './people';
+import type { Receipts } from './receipts/receipts';
+import type { Settler } from './settler';
+import { writeSteps } from './sink';
+import type { EditPlan } from './survey/edit-plan';
+
+const EDIT_WINDOW_MS = 60_000;
+const COMMAND_WINDOW_MS = 10 * 60_000;
+
+/** Who carries an admitted action out: its proposer, the sink, or an editor on the sink's behalf. */
+export type Executor = 'agent' | 'sink' | ((plan: EditPlan) => Promise<void>);
+
+/** An action under way has no outcome yet. */
+export interface Admission {
+  running: boolean;
+  receipt: Receipt;
+}
+
+export interface DispatcherParts {
+  judge: Judge;
+  runGuard: RunGuard;
+  store: BlobStore;
+  people: People;
+  actions: OpenActions;
+  receipts: Receipts;
+  settler: Settler;
+}
+
+/** The way from an ALLOW or an approval to a running action: capability, checkpoint, dispatch. */
+export class Dispatcher {
+  private readonly authority = new CapabilityAuthority();
+
+  constructor(private readonly parts: DispatcherParts) {}
+
+  async admit(assessment: Assessment, draft: Receipt, executor: Executor): Promise<Admission> {
+    const { runGuard, actions, receipts, settler } = this.parts;
+    const continues = actions.get(draft.id) !== undefined;
+    let plan: EditPlan | undefined;
+    try {
+      // The first checkpoint of a large workspace can outlast a capability, so a command's comes first.
+      if (!assessment.plan) await runGuard.begin(draft.id);
+      plan = this.open(assessment, draft, executor);
+    } catch (error) {
+      if (continues) await settler.finish(draft.id, {});
+      if (!assessment.plan) await runGuard.end(draft.id);
+      const refused = { ...draft, detail: `It did not run: ${messageOf(error)}. Propose it again.` };
+      return { running: false, receipt: continues ? refused : receipts.file(refused) };
+    }
+    if (!plan || executor === 'agent') return { running: true, receipt: draft };
+    try {
+      if (executor === 'sink') writeSteps(plan.steps);
+      else await executor(plan);
+    } catch (error) {
+      return { running: false, receipt: await settler.finish(draft.id, { sinkFailure: messageOf(error) }) };
+    }
+    return { running: false, receipt: await settler.finish(draft.id, {}) };
+  }
+
+  /** Synchronous, so that nothing in this process comes between the last look and the write. */
+  private open(assessment: Assessment, draft: Receipt, executor: Executor): EditPlan | undefined {
+    const { judge, store, people, actions, settler } = this.parts;
+    const { proposal } = assessment;
+    const capability = this.authority.issue(bindingOf(proposal, assessment));
+    const terms = judge.terms(proposal.scope);
+    const present = judge.locate(proposal, terms);
+    this.authority.redeem(capability, bindingOf(proposal, { ...present, terms }));
+
+    const { plan } = present;
+    const now = Date.now();
+    const expiresAt = now + (plan ? EDIT_WINDOW_MS : COMMAND_WINDOW_MS);
+    const streaming = actions.get(draft.id);
+    if (streaming?.edit && plan) {
+      extendEditWindow(streaming.edit, plan);
+      streaming.expiresAt = expiresAt;
+    } else {
+      const at = new Date(now).toISOString();
+      const receipt: Receipt = {
+        ...draft,
+        capability: { id: capability.id, expiresAt: new Date(capability.expiresAt).toISOString() },
+        checkpoint: { at },
+        dispatch: { at, by: executor === 'agent' ? 'agent' : 'sink' },
+      };
+      const admitted = assessment.effects.filter(isWrite).map((effect) => effect.path);
+      actions.add({
+        receipt,
+        terms,
+        openedAt: now,
+        expiresAt,
+        admitted: plan ? [] : admitted,
+        edit: plan && openEditWindow(plan, store, people.isUnsaved),
+      });
+    }
+    if (plan) settler.expect(draft.id, plan);
+    return plan;
+  }
+}
+
+function bindingOf(
+  { agent, action }: Proposal,
+  { terms, target, prior }: Pick<Assessment, 'terms' | 'target' | 'prior'>,
+): Binding {
+  return {
+    run: digestOf(terms.scopes.length > 0 ? [terms.run, terms.scopes] : null),
+    agent,
+    policyDigest: terms.policyDigest,
+    target,
+    prior,
+    payload: digestOf(action),
+  };
+}

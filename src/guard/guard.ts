@@ -1,0 +1,73 @@
+import type { Workspace } from '../platform/workspace';
+import { coverageFor } from '../runguard/coverage';
+import { RunGuard } from '../runguard/runguard';
+import { BlobStore } from '../runguard/store';
+import { Windows } from '../runguard/windows';
+import { join } from 'node:path';
+import { Dispatcher } from './dispatcher';
+import { Holds } from './holds';
+import { Judge } from './judge';
+import { OpenActions } from './open-actions';
+import { People } from './people';
+import { Pipeline } from './pipeline';
+import { loadShippedPolicies, PolicySource } from './policy-source';
+import { Ledger } from './receipts/ledger';
+import { Receipts } from './receipts/receipts';
+import { ReviewQueue } from './review-queue';
+import { Reviews } from './reviews';
+import { Runs } from './runs';
+import { Settler } from './settler';
+import { Site } from './site';
+import { Streams } from './streams';
+import { Authorship } from './survey/authorship';
+
+export type Guard = ReturnType<typeof createGuard>;
+
+/** The composition root. `onChange` is called whenever the status or the receipts may have changed. */
+export function createGuard(workspace: Workspace, policyFolder: string, onChange: () => void = () => {}) {
+  const { stateDir } = workspace;
+  const site = new Site(workspace);
+  const policies = new PolicySource(site, loadShippedPolicies(policyFolder));
+  const store = new BlobStore(join(stateDir, 'store-v1'));
+  const authorship = Authorship.in(stateDir);
+  const people = new People();
+  const holds = new Holds(stateDir, onChange);
+  const actions = new OpenActions(stateDir, onChange);
+  const queue = new ReviewQueue(site, onChange);
+  const receipts = new Receipts(new Ledger(stateDir), store, site, onChange);
+  const judge: Judge = new Judge({
+    site,
+    policies,
+    store,
+    authorship,
+    isUnsaved: people.isUnsaved,
+    activeRun: () => runs.status,
+  });
+  const runGuard = new RunGuard(new Windows(stateDir, store, () => coverageFor(judge.classifier())), store);
+
+  const state = {
+    site,
+    policies,
+    store,
+    authorship,
+    people,
+    holds,
+    actions,
+    queue,
+    receipts,
+    judge,
+    runGuard,
+  };
+  const runs = new Runs({ ...state, stateDir, onChange });
+  const settler = new Settler(state);
+  const streams = new Streams(actions, queue, settler);
+  const dispatcher = new Dispatcher({ ...state, settler });
+  const pipeline = new Pipeline({ ...state, streams, dispatcher });
+  const reviews = new Reviews({ ...state, streams, dispatcher });
+
+  runGuard.endAllBut([
+    ...actions.commands.map((action) => action.receipt.id),
+    ...(runs.status ? [runs.status.id] : []),
+  ]);
+  return { ...state, runs, settler, pipeline, reviews };
+}

@@ -1,0 +1,138 @@
+import { Classifier } from '../core/classify';
+import { digestOf } from '../core/digest';
+import { hazard, type Decision, type Effect } from '../core/effects';
+import { decide, type Judgement } from '../core/firewall';
+import { globFault, normalizeGlob } from '../core/globs';
+import type { Policy } from '../core/policy';
+import type { CommandAction, Proposal } from '../core/proposal';
+import type { Receipt } from '../core/receipt';
+import { messageOf, UserError } from '../platform/errors';
+import type { BlobStore } from '../runguard/store';
+import type { PolicySource } from './policy-source';
+import type { Site } from './site';
+import type { Authorship } from './survey/authorship';
+import { effectsOfEdit } from './survey/edit-effects';
+import { planEdit, priorOf, targetOf, type EditPlan } from './survey/edit-plan';
+import { Survey } from './survey/survey';
+import { DiskTerrain } from './survey/terrain';
+
+/** The policy and scopes that an action answers to. A window keeps those it was opened under. */
+export interface Terms {
+  policy: Policy;
+  policyDigest: string;
+  scopes: string[][];
+  run?: string;
+}
+
+export interface Assessment {
+  proposal: Proposal;
+  terms: Terms;
+  effects: Effect[];
+  learnt: Receipt['learnt'];
+  decision: Decision;
+  plan?: EditPlan;
+  /** Digests of the paths judged and of what stood at them. */
+  target: string;
+  prior: string;
+}
+
+export interface JudgeParts {
+  site: Site;
+  policies: PolicySource;
+  store: BlobStore;
+  authorship: Authorship;
+  isUnsaved: (path: string) => boolean;
+  activeRun: () => { id: string; scope: string[] } | undefined;
+}
+
+export function checkedScope(globs: readonly string[]): string[] {
+  for (const glob of globs) {
+    const fault = globFault(glob);
+    if (fault) throw new UserError(`The scope ${JSON.stringify(glob.slice(0, 80))} ${fault}.`);
+  }
+  return globs.map(normalizeGlob).filter(Boolean);
+}
+
+/** Learns a proposal's effects and asks the firewall about them. It changes nothing. */
+export class Judge {
+  constructor(private readonly parts: JudgeParts) {}
+
+  terms(scope: readonly string[] = []): Terms {
+    const { policy, status } = this.parts.policies.current();
+    const run = this.parts.activeRun();
+    const scopes = [...policy.scopes, run?.scope ?? [], checkedScope(scope)].filter(
+      (globs) => globs.length > 0,
+    );
+    return { policy, policyDigest: status.digest, scopes, run: run?.id };
+  }
+
+  classifier(policy = this.parts.policies.current().policy): Classifier {
+    return new Classifier(this.parts.site.places, new DiskTerrain(), policy.paths);
+  }
+
+  survey({ policy, scopes }: Terms, alsoAgents?: Authorship): Survey {
+    const { store, authorship, isUnsaved } = this.parts;
+    const authorships = alsoAgents ? [authorship, alsoAgents] : [authorship];
+    return new Survey({ classifier: this.classifier(policy), scopes, authorships, store, isUnsaved });
+  }
+
+  judgement({ policy }: Terms): Judgement {
+    return { policy, label: this.parts.site.label };
+  }
+
+  /** Never throws: whatever goes wrong is a BLOCK that names the cause. */
+  async assess(proposal: Proposal): Promise<Assessment> {
+    let terms = this.terms();
+    try {
+      terms = this.terms(proposal.scope);
+      const learning = await this.learn(proposal, terms);
+      const decision = decide(learning.effects, {
+        ...this.judgement(terms),
+        policyFault: this.parts.policies.current().fault,
+      });
+      return { proposal, terms, ...learning, decision };
+    } catch (error) {
+      if (!(error instanceof UserError)) console.error(error);
+      const decision: Decision = {
+        verdict: 'BLOCK',
+        rule: 'error',
+        reason: `Firebreak could not judge this: ${messageOf(error)}`,
+      };
+      return { proposal, terms, effects: [], learnt: 'not-measured', decision, target: '', prior: '' };
+    }
+  }
+
+  /** The target and prior content as they are at this instant. */
+  locate({ action }: Proposal, terms: Terms): Pick<Assessment, 'plan' | 'target' | 'prior'> {
+    if (action.kind === 'command') return { target: digestOf(action.cwd ?? null), prior: '' };
+    const plan = planEdit(action.changes, this.survey(terms));
+    return { plan, target: targetOf(plan), prior: priorOf(plan) };
+  }
+
+  private async learn(
+    proposal: Proposal,
+    terms: Terms,
+  ): Promise<Omit<Assessment, 'proposal' | 'terms' | 'decision'>> {
+    const located = this.locate(proposal, terms);
+    if (located.plan)
+      return { ...located, effects: await effectsOfEdit(located.plan, this.survey(terms)), learnt: 'stated' };
+    return {
+      ...located,
+      effects: effectsOfCommand(proposal.action as CommandAction, terms.policy),
+      learnt: 'not-measured',
+    };
+  }
+}
+
+function effectsOfCommand({ command }: CommandAction, { commands }: Policy): Effect[] {
+  const listed = (list: string[]) => list.includes('*') || list.includes(command.trim());
+  if (listed(commands.block)) return [hazard('policy-block', 'The policy blocks this command.')];
+  if (listed(commands.quarantine))
+    return [hazard('policy-quarantine', 'The policy sends this command to review.')];
+  const trusted = commands.trust.includes(command.trim());
+  return [
+    trusted
+      ? hazard('trusted', 'The policy trusts this command, so RunGuard alone checks it.')
+      : hazard('needs-review', "This command's effects are not known."),
+  ];
+}

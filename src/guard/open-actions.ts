@@ -1,0 +1,58 @@
+import { join } from 'node:path';
+import type { Receipt } from '../core/receipt';
+import { RecordFolder } from '../platform/records';
+import type { EditWindow } from './edit-window';
+import type { Terms } from './judge';
+
+/** An admitted action that has not finished. It is stored, so that a restarted guard still checks it. */
+export interface OpenAction {
+  receipt: Receipt;
+  terms: Terms;
+  openedAt: number;
+  expiresAt: number;
+  /** Absent for a command, whose window is RunGuard's. */
+  edit?: EditWindow;
+  /** The paths that the decision on a command covered. */
+  admitted: string[];
+}
+
+export class OpenActions {
+  private readonly records: RecordFolder<OpenAction>;
+  private readonly actions: Map<string, OpenAction>;
+
+  constructor(
+    stateDir: string,
+    private readonly onChange: () => void,
+  ) {
+    this.records = new RecordFolder(join(stateDir, 'actions'));
+    this.actions = new Map(this.records.all().map((action) => [action.receipt.id, action]));
+  }
+
+  get all(): OpenAction[] {
+    return [...this.actions.values()];
+  }
+
+  get commands(): OpenAction[] {
+    return this.all.filter((action) => !action.edit);
+  }
+
+  get editedPaths(): Set<string> {
+    return new Set(this.all.flatMap((action) => action.edit?.paths ?? []));
+  }
+
+  get(id: string): OpenAction | undefined {
+    return this.actions.get(id);
+  }
+
+  add(action: OpenAction): void {
+    this.records.save(action.receipt.id, action);
+    this.actions.set(action.receipt.id, action);
+    this.onChange();
+  }
+
+  remove(id: string): void {
+    this.actions.delete(id);
+    this.records.remove(id);
+    this.onChange();
+  }
+}

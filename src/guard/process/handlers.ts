@@ -1,0 +1,133 @@
+import { sha256 } from '../../core/digest';
+import { hashOf } from '../../core/entries';
+import type { Activity, GuardApi, GuardStatus } from '../../core/protocol';
+import { UserError } from '../../platform/errors';
+import type { Handlers } from '../../platform/rpc';
+import { checkedRoot } from '../../platform/workspace';
+import { capture } from '../../runguard/capture';
+import { settlementOf } from '../answers';
+import type { Guard } from '../guard';
+import type { EditorWindow } from '../people';
+import { diffOf, sidesOf, type Sides } from '../receipts/diffs';
+import { revisionOf } from '../review-queue';
+import { undo } from '../undo';
+
+export function statusOf({ site, policies, queue, holds, runs, actions }: Guard): GuardStatus {
+  return {
+    pid: process.pid,
+    roots: site.places.roots,
+    policy: policies.current().status,
+    pending: queue.view(),
+    holds: holds.all,
+    run: runs.status,
+    running: actions.all.map(({ receipt: { id, agent, summary } }) => ({ id, agent, summary })),
+  };
+}
+
+/** The requests of one connection. */
+export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void): Handlers<GuardApi> {
+  const { pipeline, settler, reviews, runs, people, receipts, queue, site, policies, holds, actions } = guard;
+  const tied = new Set<string>();
+  void client.closed.then(() => Promise.allSettled([...tied].map((id) => settler.finish(id, {}))));
+
+  /** Agents use real terminals too, so a request from one does not prove a person. */
+  async function requirePerson(question: string): Promise<void> {
+    if (people.isAttached(client)) return;
+    const refuseDuringCommand = () => {
+      const running = actions.commands[0]?.receipt;
+      if (running)
+        throw new UserError(
+          `Refused while an agent's command is running (${running.agent}: ${running.summary}). Use the Firebreak panel, or try again when it ends.`,
+        );
+    };
+    refuseDuringCommand();
+    const [window] = people.windows;
+    if (window && !(await window.call('confirm', { question })))
+      throw new UserError('This was not confirmed in the Firebreak panel.');
+  }
+
+  return {
+    async propose({ proposal, wait, tied: isTied }) {
+      if (people.isAttached(client)) runs.noteActivity(proposal.agent).catch(console.error);
+      const answer = await pipeline.submit(proposal, { executor: 'agent', wait, gone: client.closed });
+      if (answer.admitted && isTied) tied.add(answer.id);
+      return answer;
+    },
+    async finish({ id, ...ending }) {
+      tied.delete(id);
+      return settlementOf(await settler.finish(id, ending));
+    },
+    perform: ({ proposal, wait }) =>
+      pipeline.submit(proposal, { executor: 'sink', wait, gone: client.closed }),
+
+    status: () => statusOf(guard),
+    receipts: ({ limit, before }) => receipts.ledger.page(limit, before),
+    receipt: ({ id }) => receipts.get(id),
+    diffs: ({ id }) => allSides(guard, id).map((sides) => diffOf(sides, site.label)),
+    sides({ id, path }) {
+      const sides = allSides(guard, id).find((each) => each.path === path);
+      if (!sides) throw new UserError(`${id} does not change ${path}.`);
+      return { before: sides.before, after: sides.after };
+    },
+    verify: () => receipts.ledger.verify(),
+
+    async approve({ id, revision }) {
+      const item = queue.awaiting(id);
+      await requirePerson(`Approve ${item.receipt.agent}'s "${item.receipt.summary}"?`);
+      return reviews.approve(item.receipt.id, revision ?? revisionOf(item));
+    },
+    reject: ({ id, note }) => reviews.reject(id, note),
+    async release({ agent }) {
+      await requirePerson(`Release ${agent ?? 'every held agent'}?`);
+      return { released: holds.release(agent) };
+    },
+    async undo({ id }) {
+      const receipt = receipts.get(id);
+      await requirePerson(`Undo "${receipt.summary}"?`);
+      return undo(receipt.id, guard);
+    },
+    async acceptPolicy({ file, digest }) {
+      await requirePerson(`Accept ${file}, which loosens your policy?`);
+      return policies.accept(file, digest);
+    },
+    startRun: ({ scope }) => runs.start(scope),
+    async endRun() {
+      await requirePerson('End the guarded run?');
+      return runs.end();
+    },
+    async stop() {
+      await requirePerson("Stop Firebreak's guard?");
+      stop();
+      return null;
+    },
+
+    attach({ roots }) {
+      const checked = roots.map((root) => checkedRoot(root, site.workspace.stateHome));
+      site.setRoots([...people.roots, ...checked]);
+      people.attach(client, checked);
+      return statusOf(guard);
+    },
+    unsaved: ({ paths }) => (people.setUnsaved(client, paths), null),
+    beginActivity: ({ id, activity }) => (people.begin(client, id, activity), null),
+    async endActivity({ id }) {
+      await people.end(client, id, (activity) => accountFor(activity, guard));
+      return null;
+    },
+  };
+}
+
+async function accountFor(activity: Activity, { runs, runGuard, authorship }: Guard): Promise<void> {
+  if (activity.kind === 'terminal') return runs.acceptPersonsCommand();
+  if (activity.agent) for (const path of activity.paths) authorship.amend(path, capture(path, sha256));
+  await runGuard.accept(activity.paths);
+}
+
+function allSides({ queue, receipts, store }: Guard, id: string): Sides[] {
+  const pending = queue.get(id);
+  if (pending) return pending.sides;
+  const { kept, restored } = receipts.changesOf(receipts.get(id));
+  return sidesOf([...restored, ...kept], (_path, entry) => {
+    const hash = hashOf(entry);
+    return hash && store.has(hash) ? store.get(hash) : undefined;
+  });
+}

@@ -1,0 +1,86 @@
+import * as z from 'zod';
+import { SHELLS } from '../../core/proposal';
+import type { GuardApi } from '../../core/protocol';
+import { UserError } from '../../platform/errors';
+import type { Params } from '../../platform/rpc';
+
+const MAX_CHANGES = 10_000;
+
+const path = z.string().min(1).max(8192);
+const id = z.string().min(1).max(200);
+const scope = z.array(z.string()).max(200);
+const nothing = z.object({}).transform((): Record<string, never> => ({}));
+
+const change = z.discriminatedUnion('op', [
+  z.object({ op: z.literal('write'), path, base64: z.string() }),
+  z.object({ op: z.literal('buffer'), path, base: z.string(), text: z.string() }),
+  z.object({ op: z.literal('delete'), path }),
+  z.object({ op: z.literal('mkdir'), path }),
+  z.object({ op: z.literal('rename'), from: path, to: path }),
+  z.object({ op: z.literal('copy'), from: path, to: path }),
+]);
+
+const edit = z.object({ kind: z.literal('edit'), changes: z.array(change).max(MAX_CHANGES) });
+const command = z.object({
+  kind: z.literal('command'),
+  command: z.string(),
+  shell: z.enum(SHELLS),
+  cwd: path.optional(),
+});
+
+const proposal = z.object({
+  agent: id,
+  action: z.discriminatedUnion('kind', [edit, command]),
+  stream: z.string().optional(),
+  scope: scope.optional(),
+  env: z.record(z.string(), z.string()).optional(),
+});
+const wait = z.number().min(0).optional();
+
+const activity = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('files'), paths: z.array(path), agent: id.optional() }),
+  z.object({ kind: z.literal('terminal'), command: z.string() }),
+]);
+
+const SCHEMAS: { [Method in keyof GuardApi]: z.ZodType<Params<GuardApi, Method>> } = {
+  propose: z.object({ proposal, wait, tied: z.boolean().optional() }),
+  finish: z.object({
+    id,
+    exitCode: z.number().optional(),
+    failed: z.boolean().optional(),
+    withholds: z.boolean().optional(),
+  }),
+  perform: z.object({ proposal: proposal.extend({ action: edit }), wait }),
+  status: nothing,
+  receipts: z.object({ limit: z.int().min(1).max(5000), before: z.int().min(0).optional() }),
+  receipt: z.object({ id }),
+  diffs: z.object({ id }),
+  sides: z.object({ id, path }),
+  verify: nothing,
+  approve: z.object({ id, revision: z.string().optional() }),
+  reject: z.object({ id, note: z.string().max(4000).optional() }),
+  release: z.object({ agent: id.optional() }),
+  undo: z.object({ id }),
+  acceptPolicy: z.object({ file: path, digest: z.string() }),
+  startRun: z.object({ scope }),
+  endRun: nothing,
+  stop: nothing,
+  attach: z.object({ roots: z.array(path) }),
+  unsaved: z.object({ paths: z.array(path) }),
+  beginActivity: z.object({ id, activity }),
+  endActivity: z.object({ id }),
+};
+
+export function parseRequest(method: string, params: unknown): [keyof GuardApi, never] {
+  if (!Object.hasOwn(SCHEMAS, method)) {
+    throw new UserError(
+      `The running guard does not know the request "${method}". After an upgrade, run "firebreak stop".`,
+    );
+  }
+  const parsed = SCHEMAS[method as keyof GuardApi].safeParse(params);
+  if (!parsed.success)
+    throw new UserError(
+      `The request "${method}" is malformed: ${z.prettifyError(parsed.error).replace(/\s+/g, ' ')}`,
+    );
+  return [method as keyof GuardApi, parsed.data as never];
+}

@@ -1,0 +1,71 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Peer } from '../../platform/rpc';
+import type { Workspace } from '../../platform/workspace';
+import { createGuard, type Guard } from '../guard';
+import type { EditorWindow } from '../people';
+import { handlersFor } from './handlers';
+import { claimEndpoint } from './listen';
+import { parseRequest } from './requests';
+
+const IDLE_MS = 10 * 60_000;
+const UPKEEP_MS = 500;
+/** Upkeep rests this many times as long as it worked, so that watching a large workspace stays cheap. */
+const REST_FACTOR = 10;
+const NOTIFY_MS = 30;
+
+/** Serves one workspace until the guard is idle or stopped. Returns at once if another guard serves it. */
+export async function serve(workspace: Workspace, policyFolder: string): Promise<void> {
+  const server = createServer();
+  if (!(await claimEndpoint(server, workspace))) return;
+
+  let notifying: NodeJS.Timeout | undefined;
+  const notify = () => {
+    notifying ??= setTimeout(() => {
+      notifying = undefined;
+      for (const window of guard.people.windows) window.call('changed', {}).catch(() => {});
+    }, NOTIFY_MS);
+  };
+  const guard = createGuard(workspace, policyFolder, notify);
+  writeFileSync(join(workspace.stateDir, 'guard.pid'), String(process.pid), { mode: 0o600 });
+
+  const stopping = new AbortController();
+  // The reply to `stop` must leave first.
+  const stop = () => void setTimeout(() => stopping.abort());
+  let clients = 0;
+  let lastUsed = Date.now();
+  server.on('connection', (socket) => {
+    const client: EditorWindow = new Peer(socket, (name, input) => {
+      const [method, params] = parseRequest(name, input);
+      return handlers[method](params);
+    });
+    const handlers = handlersFor(guard, client, stop);
+    clients++;
+    void client.closed.then(() => (clients--, (lastUsed = Date.now())));
+  });
+
+  const isIdle = () =>
+    clients === 0 && !guard.runs.status && guard.actions.all.length === 0 && Date.now() - lastUsed > IDLE_MS;
+  const watchPolicy = policyWatcher(guard, notify);
+  for (let rest = UPKEEP_MS; !stopping.signal.aborted && !isIdle();) {
+    await sleep(rest, undefined, { signal: stopping.signal }).catch(() => {});
+    if (stopping.signal.aborted || !existsSync(workspace.stateDir) || !existsSync(workspace.root)) break;
+    const began = Date.now();
+    watchPolicy();
+    await guard.settler.expireOverdue().catch(console.error);
+    await guard.runs.look().catch(console.error);
+    rest = Math.max(UPKEEP_MS, REST_FACTOR * (Date.now() - began));
+  }
+}
+
+/** Decisions read the policy themselves; this only tells the windows of a change. */
+function policyWatcher({ policies }: Guard, notify: () => void): () => void {
+  let last = policies.current();
+  return () => {
+    const now = policies.current();
+    if (now !== last) notify();
+    last = now;
+  };
+}

@@ -1,0 +1,132 @@
+import { closeSync, constants, existsSync, openSync, readFileSync, truncateSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import {
+  CHAIN_START,
+  sealEntry,
+  sealHead,
+  unsealEntry,
+  unsealHead,
+  verifyChain,
+  type LedgerEntry,
+  type Link,
+} from '../../core/chain';
+import type { Verification } from '../../core/protocol';
+import type { Receipt } from '../../core/receipt';
+import { ifPresent } from '../../platform/errors';
+import { keyAt, writeAtomically } from '../../platform/private-files';
+import { appendWhole } from '../../platform/records';
+import { linesBackwards, linesForwards } from './lines';
+
+/** The head is overwritten in place with one small write, which a crash cannot tear. */
+const HEAD_BYTES = 256;
+/** Follows no entry, so a ledger whose head was removed can never verify again. */
+const BROKEN_LINK = 'f'.repeat(64);
+
+/** The append-only chain of receipts. A receipt that moves on, as when it is reviewed, gains a newer entry. */
+export class Ledger {
+  private readonly file: string;
+  private readonly headFile: string;
+  private readonly tornFile: string;
+  private readonly key: Buffer;
+  private last: Link;
+  /** Where the newest entry of each receipt seen so far starts. */
+  private readonly newest = new Map<string, number>();
+
+  constructor(stateDir: string) {
+    this.file = join(stateDir, 'ledger.jsonl');
+    this.headFile = join(stateDir, 'ledger.head');
+    this.tornFile = join(stateDir, 'ledger.torn');
+    const keyFile = join(stateDir, 'ledger.key');
+    this.key = keyAt(keyFile);
+    const begun = join(stateDir, 'ledger.begun');
+    if (!existsSync(begun)) {
+      if (!existsSync(this.headFile) && !existsSync(this.file))
+        writeAtomically(this.headFile, this.headText(CHAIN_START));
+      writeAtomically(begun, '');
+    }
+    this.last = this.recover();
+  }
+
+  append(receipt: Receipt): void {
+    const { line, link } = sealEntry(this.key, this.last, receipt);
+    this.newest.set(receipt.id, appendWhole(this.file, `${line}\n`));
+    this.last = link;
+    const head = openSync(this.headFile, constants.O_WRONLY | constants.O_CREAT, 0o600);
+    try {
+      writeSync(head, this.headText(link), 0);
+    } finally {
+      closeSync(head);
+    }
+  }
+
+  /** Newest first, reading only as much of the file as the page needs. */
+  page(limit: number, before?: number): { receipts: Receipt[]; next?: number } {
+    const receipts: Receipt[] = [];
+    for (const { line, start, end } of linesBackwards(this.file, before)) {
+      const receipt = parse(line);
+      if (!receipt) continue;
+      if (!this.newest.has(receipt.id)) this.newest.set(receipt.id, start);
+      if (this.newest.get(receipt.id) !== start) continue;
+      if (receipts.length === limit) return { receipts, next: end };
+      receipts.push(receipt);
+    }
+    return { receipts };
+  }
+
+  /** Takes an id or the start of one. */
+  find(id: string): Receipt | undefined {
+    const needle = `"receipt":{"id":${JSON.stringify(id).slice(0, -1)}`;
+    for (const { line } of linesBackwards(this.file)) if (line.includes(needle)) return parse(line);
+    return undefined;
+  }
+
+  verify(): Verification {
+    const result = verifyChain(this.key, linesForwards(this.file), this.readHead());
+    const torn = result.intact && existsSync(this.tornFile);
+    return torn
+      ? {
+          ...result,
+          message: `${result.message} A line torn by a crash, not by tampering, was set aside in ${this.tornFile}.`,
+        }
+      : result;
+  }
+
+  /** Finds where to go on. Damage is never papered over: a later `verify` still shows it. */
+  private recover(): Link {
+    const head = this.readHead();
+    const [final, previous] = linesBackwards(this.file);
+    const linkOf = (line?: string) => (line === undefined ? CHAIN_START : unsealEntry(this.key, line));
+    let tail = linkOf(final?.line);
+    if (final && !final.complete) {
+      // The head is written after its entry, so an unfinished line that it does not count is a crash's.
+      const beforeIt = linkOf(previous?.line);
+      if (!tail && head && beforeIt && head.seq <= beforeIt.seq) {
+        appendWhole(this.tornFile, `${final.line}\n`);
+        truncateSync(this.file, final.start);
+        tail = beforeIt;
+      } else {
+        appendWhole(this.file, '\n');
+      }
+    }
+    if (!head) return { seq: tail?.seq ?? 0, mac: BROKEN_LINK };
+    return tail && tail.seq > head.seq ? tail : head;
+  }
+
+  private readHead(): Link | undefined {
+    return unsealHead(this.key, ifPresent(() => readFileSync(this.headFile, 'utf8').trim()) ?? '');
+  }
+
+  private headText(link: Link): string {
+    return sealHead(this.key, link).padEnd(HEAD_BYTES);
+  }
+}
+
+/** A damaged line is passed over here; `verify` reports it. */
+function parse(line: string): Receipt | undefined {
+  try {
+    const { receipt } = JSON.parse(line) as Partial<LedgerEntry>;
+    return typeof receipt?.id === 'string' ? receipt : undefined;
+  } catch {
+    return undefined;
+  }
+}

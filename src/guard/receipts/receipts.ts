@@ -1,0 +1,166 @@
+import { randomBytes } from 'node:crypto';
+import type { Decision, Effect } from '../../core/effects';
+import { notablePaths, type ChangeSet } from '../../core/entries';
+import { pathsOf, type Action } from '../../core/proposal';
+import { listSome } from '../../core/reasons';
+import { RECEIPT_LIST_LIMIT, type Receipt } from '../../core/receipt';
+import { UserError } from '../../platform/errors';
+import type { BlobStore } from '../../runguard/store';
+import type { Assessment, Terms } from '../judge';
+import type { Site } from '../site';
+import type { Ledger } from './ledger';
+import { redactorFor } from './redactor';
+
+const MAX_TEXT_LENGTH = 4000;
+
+export const newId = (): string => randomBytes(6).toString('hex');
+
+export interface Subject extends Pick<Receipt, 'agent' | 'kind' | 'summary' | 'cwd' | 'learnt' | 'effects'> {
+  id?: string;
+  terms: Terms;
+  decision: Decision;
+  env?: Record<string, string>;
+}
+
+/** Drafts receipts, with secrets hidden, and files them in the ledger. */
+export class Receipts {
+  constructor(
+    readonly ledger: Ledger,
+    private readonly store: BlobStore,
+    private readonly site: Site,
+    private readonly onChange: () => void,
+  ) {}
+
+  /** The receipt of an action that has not run. */
+  async draft({
+    id = newId(),
+    terms,
+    decision,
+    effects,
+    env,
+    summary,
+    ...subject
+  }: Subject): Promise<Receipt> {
+    const redact = redactorFor(this.site, env);
+    // Text is cut after redaction, so that a cut cannot leave half a secret unrecognised.
+    const clean = async (text: string) => shorten(await redact(text.slice(0, 4 * MAX_TEXT_LENGTH)));
+    const cleanEffect = async (effect: Effect) =>
+      effect.kind === 'hazard' ? { ...effect, detail: await clean(effect.detail) } : effect;
+    return {
+      id,
+      at: new Date().toISOString(),
+      ...subject,
+      run: terms.run,
+      summary: await clean(summary),
+      effects: await Promise.all(mostTellingFirst(effects).slice(0, RECEIPT_LIST_LIMIT).map(cleanEffect)),
+      effectCount: effects.length,
+      ...decision,
+      reason: await clean(decision.reason),
+      policyDigest: terms.policyDigest,
+      capability: null,
+      checkpoint: null,
+      dispatch: null,
+      outcome: 'prevented',
+      ...{ kept: [], keptCount: 0, restored: [], restoredCount: 0 },
+    };
+  }
+
+  draftFor(
+    { proposal: { agent, action, env }, terms, effects, learnt, decision }: Assessment,
+    id?: string,
+  ): Promise<Receipt> {
+    const cwd = action.kind === 'command' ? action.cwd : undefined;
+    return this.draft({
+      id,
+      agent,
+      kind: action.kind,
+      summary: this.summarize(action),
+      cwd,
+      terms,
+      effects,
+      learnt,
+      decision,
+      env,
+    });
+  }
+
+  /** Adds what was changed, and stores the record that undo needs. */
+  withChanges(receipt: Receipt, { kept, restored }: Omit<ChangeSet, 'version'>): Receipt {
+    if (kept.length + restored.length === 0) return receipt;
+    const changeSet = this.store.put(
+      Buffer.from(JSON.stringify({ version: 1, kept, restored } satisfies ChangeSet)),
+    );
+    this.store.flush();
+    const [keptPaths, restoredPaths] = [notablePaths(kept), notablePaths(restored)];
+    return {
+      ...receipt,
+      kept: keptPaths.slice(0, RECEIPT_LIST_LIMIT),
+      keptCount: keptPaths.length,
+      restored: restoredPaths.slice(0, RECEIPT_LIST_LIMIT),
+      restoredCount: restoredPaths.length,
+      changeSet,
+    };
+  }
+
+  changesOf({ changeSet }: Receipt): ChangeSet {
+    return changeSet
+      ? (JSON.parse(this.store.get(changeSet).toString()) as ChangeSet)
+      : { version: 1, kept: [], restored: [] };
+  }
+
+  file(receipt: Receipt): Receipt {
+    this.ledger.append(receipt);
+    this.onChange();
+    return receipt;
+  }
+
+  get(id: string): Receipt {
+    const receipt = this.ledger.find(id);
+    if (!receipt) throw new UserError(`No receipt has the id ${id}.`);
+    return receipt;
+  }
+
+  /** Names some paths for a sentence. */
+  name(paths: readonly string[]): string {
+    return listSome(paths.map(this.site.label));
+  }
+
+  private summarize(action: Action): string {
+    if (action.kind === 'command') return action.command;
+    const verbs = {
+      write: 'Write',
+      buffer: 'Edit',
+      delete: 'Delete',
+      rename: 'Rename',
+      copy: 'Copy',
+      mkdir: 'Create folder',
+    };
+    return (
+      listSome(
+        action.changes.map(
+          (change) => `${verbs[change.op]} ${pathsOf(change).map(this.site.label).join(' to ')}`,
+        ),
+      ) || 'Empty edit'
+    );
+  }
+}
+
+const shorten = (text: string) =>
+  text.length > MAX_TEXT_LENGTH ? `${text.slice(0, MAX_TEXT_LENGTH)}…` : text;
+
+/** A long list is cut, so the effects that a rule could have stopped go first. */
+export function mostTellingFirst(effects: readonly Effect[]): Effect[] {
+  const weight = (effect: Effect) => {
+    if (
+      effect.kind !== 'file' ||
+      effect.tampers ||
+      effect.loses ||
+      effect.outOfScope ||
+      effect.class === 'protected'
+    )
+      return 0;
+    if (effect.operation === 'read' || effect.class === 'scratch') return 3;
+    return effect.class === 'workspace' ? 2 : 1;
+  };
+  return effects.toSorted((a, b) => weight(a) - weight(b));
+}

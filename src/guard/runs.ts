@@ -1,0 +1,214 @@
+import { join } from 'node:path';
+import { notablePaths } from '../core/entries';
+import { ALLOWED } from '../core/firewall';
+import type { RunStatus, Settlement } from '../core/protocol';
+import type { Outcome, PathChange, Receipt } from '../core/receipt';
+import { UserError } from '../platform/errors';
+import { readRecord, writeRecord } from '../platform/records';
+import { Serial } from '../platform/serial';
+import type { Reckoning, RunGuard } from '../runguard/runguard';
+import type { Heads } from '../runguard/windows';
+import { EVERY_AGENT, type Holds } from './holds';
+import { checkedScope, type Judge, type Terms } from './judge';
+import type { OpenActions } from './open-actions';
+import type { People } from './people';
+import { withReckoning } from './receipts/reckoning';
+import { newId, type Receipts } from './receipts/receipts';
+import { Authorship } from './survey/authorship';
+import { findDrift, type DriftFindings } from './survey/drift';
+
+/** A run that opened by itself ends once its extensions have been quiet this long. */
+const AT_WORK_MS = 2 * 60_000;
+/** Looks in a row that may find fresh changes before they are judged all the same. */
+const MAX_RESTLESS_LOOKS = 5;
+
+interface Run extends RunStatus {
+  /** The terms as of the last clean look, so that a changed policy file cannot excuse itself. */
+  terms: Terms;
+  agents: string[];
+  lastActive: number;
+  restores: number;
+}
+
+export interface RunsParts {
+  stateDir: string;
+  judge: Judge;
+  runGuard: RunGuard;
+  people: People;
+  actions: OpenActions;
+  receipts: Receipts;
+  holds: Holds;
+  onChange: () => void;
+}
+
+/** A guarded run: one long window that catches direct writes, whoever makes them. */
+export class Runs {
+  private readonly file: string;
+  private readonly serial = new Serial();
+  private run?: Run;
+  /** Files that appeared during the run. Their unknown author may delete them again. */
+  private madeInRun = new Authorship();
+  private restlessLooks = 0;
+
+  constructor(private readonly parts: RunsParts) {
+    this.file = join(parts.stateDir, 'run.json');
+    this.run = readRecord<Run | null>(this.file) ?? undefined;
+  }
+
+  get status(): RunStatus | undefined {
+    return (
+      this.run && {
+        id: this.run.id,
+        startedAt: this.run.startedAt,
+        startedBy: this.run.startedBy,
+        scope: this.run.scope,
+      }
+    );
+  }
+
+  start(scope: readonly string[]): Promise<RunStatus> {
+    return this.serial.run(async () => {
+      const checked = checkedScope(scope);
+      if (this.run?.startedBy === 'user')
+        throw new UserError('A guarded run is already active. End it first.');
+      if (this.run) await this.close(this.run);
+      return this.open('user', checked, []);
+    });
+  }
+
+  end(): Promise<Settlement> {
+    return this.serial.run(async () => {
+      if (!this.run) throw new UserError('No guarded run is active.');
+      return this.close(this.run);
+    });
+  }
+
+  /** An intercepted extension is at work, and may also write where no interceptor sees. */
+  noteActivity(agent: string): Promise<void> {
+    return this.serial.run(async () => {
+      if (!this.run) return void (await this.open('agent', [], [agent]));
+      this.run.lastActive = Date.now();
+      if (!this.run.agents.includes(agent)) this.store({ ...this.run, agents: [...this.run.agents, agent] });
+    });
+  }
+
+  /** What a person's terminal command did is theirs. With an agent's command also running, that one's check decides. */
+  async acceptPersonsCommand(): Promise<void> {
+    if (this.run && this.parts.actions.commands.length === 0)
+      await this.parts.runGuard.acceptAll(this.run.id);
+  }
+
+  /** One periodic look. Changes are judged once they have stopped coming, so that half-done work is not. */
+  look(): Promise<void> {
+    return this.serial.run(async () => {
+      const { runGuard, actions, people } = this.parts;
+      const { run } = this;
+      if (!run || actions.commands.length > 0 || people.isMidCommand()) return;
+      if (run.startedBy === 'agent' && Date.now() - run.lastActive > AT_WORK_MS)
+        return void (await this.close(run));
+      const { fresh, total } = await runGuard.glance(run.id);
+      if (fresh > 0 && ++this.restlessLooks < MAX_RESTLESS_LOOKS) return;
+      this.restlessLooks = 0;
+      if (total > 0) await this.check(run);
+      const terms = this.parts.judge.terms();
+      if (terms.policyDigest !== run.terms.policyDigest && total === 0) this.store({ ...run, terms });
+    });
+  }
+
+  private async open(startedBy: Run['startedBy'], scope: string[], agents: string[]): Promise<RunStatus> {
+    const status = { id: newId(), startedAt: new Date().toISOString(), startedBy, scope };
+    await this.parts.runGuard.begin(status.id);
+    const base = this.parts.judge.terms(scope);
+    this.madeInRun = new Authorship();
+    this.store({
+      ...status,
+      terms: { ...base, run: status.id },
+      agents,
+      lastActive: Date.now(),
+      restores: 0,
+    });
+    return status;
+  }
+
+  private async close(run: Run): Promise<Settlement> {
+    const last = await this.check(run);
+    this.store(undefined);
+    await this.parts.runGuard.end(run.id);
+    if (last && last.outcome !== 'kept') return { outcome: last.outcome, message: last.detail };
+    const outcome: Outcome = run.restores > 0 ? 'restored' : 'kept';
+    return {
+      outcome,
+      message:
+        run.restores > 0
+          ? 'RunGuard restored drift during the run; the receipts have the details.'
+          : undefined,
+    };
+  }
+
+  private check(run: Run): Promise<Receipt | undefined> {
+    const inspect = (changes: PathChange[], heads: Heads) => this.inspect(run, changes, heads);
+    return this.parts.runGuard.reckon(run.id, inspect, (reckoning) => this.record(run, reckoning));
+  }
+
+  private async inspect(run: Run, changes: PathChange[], heads: Heads): Promise<DriftFindings> {
+    const { people, actions, judge } = this.parts;
+    const answered = await people.flush();
+    const [isBusy, edited] = [people.busyPaths(), actions.editedPaths];
+    const survey = judge.survey(run.terms, this.madeInRun);
+    // Agent extensions make a file empty first, and then propose its content.
+    const isPlaceholder = ({ path, before, after }: PathChange) => {
+      const { tampers, outOfScope } = survey.effectOf({
+        operation: 'create',
+        path,
+        directory: after?.type === 'dir',
+      });
+      return (
+        !before &&
+        (after?.type === 'dir' || (after?.type === 'file' && after.size === 0)) &&
+        !tampers &&
+        !outOfScope
+      );
+    };
+    const claimed = actions.commands.length > 0 || people.isMidCommand();
+    const own = claimed ? [] : changes.filter(({ path }) => !isBusy(path) && !edited.has(path));
+    const findings = await findDrift(own, heads, {
+      survey,
+      judgement: judge.judgement(run.terms),
+      isAdmitted: isPlaceholder,
+    });
+    const doubts = [
+      run.startedBy === 'agent' && 'nothing shows who made the change, and it was left as it is',
+      !answered && 'the editor did not say in time what the user had saved',
+      people.commandsSince(Date.now()).length > 0 && "the user's own terminal is running a command",
+    ];
+    return { ...findings, holdCause: findings.holdCause ?? doubts.find((doubt) => doubt !== false) };
+  }
+
+  private async record(run: Run, reckoning: Reckoning<DriftFindings>): Promise<Receipt | undefined> {
+    const { receipts, holds } = this.parts;
+    const { authored, drift, effects, decision } = reckoning.findings;
+    this.madeInRun.record(authored.filter((change) => !drift.has(change.path)));
+    if (!decision && (authored.length === 0 || run.startedBy === 'agent')) return undefined;
+    const draft = await receipts.draft({
+      ...{ agent: 'unknown', kind: 'direct', learnt: 'observed', effects, terms: run.terms },
+      summary: `Direct write to ${receipts.name(decision ? [...drift] : notablePaths(authored))}`,
+      decision: decision ?? ALLOWED,
+    });
+    const receipt = withReckoning({ ...draft, checkpoint: { at: run.startedAt } }, reckoning, receipts);
+    if (receipt.outcome === 'restored') run.restores++;
+    for (const agent of receipt.outcome !== 'held'
+      ? []
+      : run.startedBy === 'user'
+        ? [EVERY_AGENT]
+        : run.agents) {
+      holds.place(agent, receipt.detail ?? receipt.reason, receipt.id);
+    }
+    return receipts.file(receipt);
+  }
+
+  private store(run: Run | undefined): void {
+    writeRecord(this.file, run ?? null);
+    this.run = run;
+    this.parts.onChange();
+  }
+}

@@ -1,0 +1,90 @@
+import { dirname } from 'node:path';
+import type { FileEffect } from '../../core/effects';
+import { countsAsDelete, decide, type Judgement } from '../../core/firewall';
+import { ancestry } from '../../core/paths';
+import type { PathChange } from '../../core/receipt';
+import { repositoryOf } from '../../platform/git';
+import type { Findings } from '../../runguard/runguard';
+import type { Heads } from '../../runguard/windows';
+import { committedVersions } from './committed';
+import { accountForGit } from './git-writes';
+import type { Survey } from './survey';
+
+export interface DriftFindings extends Findings {
+  effects: FileEffect[];
+  /** The changes that are neither Git's bookkeeping nor its checkouts. */
+  authored: PathChange[];
+}
+
+export interface DriftStandard {
+  survey: Survey;
+  judgement: Judgement;
+  /** Whether this change was decided on, or approved, before it was made. */
+  isAdmitted: (change: PathChange) => boolean;
+}
+
+/** Drift is a change that the firewall would not have allowed, had it been proposed. */
+export async function findDrift(
+  changes: PathChange[],
+  heads: Heads,
+  { survey, judgement, isAdmitted }: DriftStandard,
+): Promise<DriftFindings> {
+  if (changes.length === 0) return { own: [], authored: [], effects: [], drift: new Set() };
+  const git = await accountForGit(changes, heads, survey);
+  const holdsOthers = new Set(changes.flatMap(({ path }) => [...ancestry(path)].slice(1)));
+  // A folder that came or went with its contents is judged by them.
+  const speaksForItself = ({ path, before, after }: PathChange) =>
+    (before && after) || !holdsOthers.has(path);
+  const authored = changes.filter((change) => !git.ordinary.has(change.path) && speaksForItself(change));
+  const effects = await survey.effectsOfChanges(authored, { revisions: git.revisions });
+
+  const admitted = new Set(authored.filter(isAdmitted).map((change) => change.path));
+  const unadmitted = effects.filter((effect) => !admitted.has(effect.path));
+  const unlimited = { ...judgement, policy: { ...judgement.policy, limits: { deletes: Infinity } } };
+  const tooMany = unadmitted.filter(countsAsDelete).length > judgement.policy.limits.deletes;
+  const refused = unadmitted.filter(
+    (effect) => (tooMany && countsAsDelete(effect)) || decide([effect], unlimited).verdict !== 'ALLOW',
+  );
+  const drift = withRenameSources(refused, effects, authored);
+
+  const findings: DriftFindings = { own: changes, authored, effects, drift };
+  if (drift.size === 0) return findings;
+  findings.decision = decide(refused, judgement);
+  if (git.destroyed[0]) {
+    findings.holdCause = `the Git history of ${judgement.label(git.destroyed[0])} is gone, and checkpoints do not hold it`;
+  } else if (await touchesMovedTree(drift, git.moved, git.revisions)) {
+    findings.holdCause = 'HEAD has moved, and restoring part of the tracked tree would mix two commits';
+  }
+  return findings;
+}
+
+/** Reverting the arrival of a moved file must also put it back where it was. */
+function withRenameSources(
+  refused: readonly FileEffect[],
+  effects: readonly FileEffect[],
+  changes: readonly PathChange[],
+): Set<string> {
+  const drift = new Set(refused.map((effect) => effect.path));
+  const arrived = new Set(
+    changes.filter(({ path, after }) => after && drift.has(path)).map(({ after }) => JSON.stringify(after)),
+  );
+  changes.forEach(({ path, before }, position) => {
+    if (effects[position]?.renamed && arrived.has(JSON.stringify(before))) drift.add(path);
+  });
+  return drift;
+}
+
+async function touchesMovedTree(
+  drift: Set<string>,
+  moved: Set<string>,
+  revisions: (repository: string) => string[],
+): Promise<boolean> {
+  const inMoved = [...drift]
+    .filter((path) => moved.has(repositoryOf(dirname(path)) ?? ''))
+    .map((path) => ({ path }));
+  for (const position of [0, 1]) {
+    const commit = (repository: string) => [revisions(repository)[position] ?? 'HEAD'];
+    if ((await committedVersions(inMoved, commit)).size < inMoved.length) return true;
+  }
+  return false;
+}

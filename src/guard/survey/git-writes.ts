@@ -1,0 +1,221 @@
+import { sep } from 'node:path';
+import { below } from '../../core/paths';
+import type { Entry, PathChange } from '../../core/receipt';
+import { askGit, headOf, isObjectId } from '../../platform/git';
+import type { Heads } from '../../runguard/windows';
+import { committedVersions } from './committed';
+import type { Survey } from './survey';
+
+/** What Git's own bookkeeping explains in a set of observed changes. */
+export interface GitAccount {
+  /** The paths that Git wrote without losing anything. */
+  ordinary: Set<string>;
+  /** The repositories whose HEAD names another commit than before. */
+  moved: Set<string>;
+  /** The repositories whose objects are gone. */
+  destroyed: string[];
+  /** The commits whose content is safe, the one that HEAD named before first. */
+  revisions: (repository: string) => string[];
+}
+
+/** Settings that `git init`, `clone` and branch tracking write. None of them makes Git run a program. */
+const PLAIN_SETTING =
+  /^(branch\..+\.(remote|pushremote|merge|rebase|description|vscode-merge-base)|core\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks))=/;
+const REMOTE_SETTING = /^remote\..+\.(url|fetch)=/;
+const MAX_TIPS = 50;
+
+interface GitChange extends PathChange {
+  /** The path inside the Git folder. */
+  name: string;
+  text: (side: 'before' | 'after') => string;
+}
+
+export async function accountForGit(
+  changes: readonly PathChange[],
+  heads: Heads,
+  survey: Survey,
+): Promise<GitAccount> {
+  const account: GitAccount = {
+    ordinary: new Set(),
+    moved: new Set(),
+    destroyed: [],
+    revisions: (repository) => safe.get(repository) ?? ['HEAD'],
+  };
+  const safe = new Map<string, string[]>();
+  const byRepository = groupByRepository(changes, survey);
+  for (const repository of new Set([...Object.keys(heads), ...byRepository.keys()])) {
+    const own = byRepository.get(repository) ?? [];
+    if (own.some(({ name, before, after }) => name === 'objects' && before && !after)) {
+      account.destroyed.push(repository);
+      continue;
+    }
+    for (const change of own)
+      if (await isBookkeeping(change, repository, own)) account.ordinary.add(change.path);
+    const [oldHead, newHead] = [heads[repository], headOf(repository)];
+    const stash = own.find(({ name }) => name === 'refs/stash');
+    const stashes = (side: 'before' | 'after') =>
+      [stash?.text(side).trim()].filter(isObjectId).flatMap((id) => [id, `${id}^3`]);
+    safe.set(repository, [oldHead, newHead].filter(isObjectId).concat(stashes('after')));
+
+    const sources = stash ? [...stashes('before'), ...(oldHead ? [oldHead] : [])] : [];
+    if (newHead && newHead !== oldHead && (oldHead !== undefined || own.some(isNewHead))) {
+      account.moved.add(repository);
+      sources.push(...(await incomingCommits(repository, oldHead, newHead, own)));
+    }
+    if (sources.length === 0) continue;
+    const files = changes.filter(({ path }) => path.startsWith(repository + sep) && !gitFolderOf(path));
+    const kept = safe.get(repository) ?? [];
+    for (const path of await checkedOut(files, kept, sources, survey)) account.ordinary.add(path);
+  }
+  return account;
+}
+
+const isNewHead = ({ name, before }: GitChange) => name === 'HEAD' && !before;
+
+function gitFolderOf(path: string): string | undefined {
+  const at = (path + sep).lastIndexOf(`${sep}.git${sep}`);
+  return at < 0 ? undefined : path.slice(0, at + 5);
+}
+
+function groupByRepository(changes: readonly PathChange[], survey: Survey): Map<string, GitChange[]> {
+  const groups = new Map<string, GitChange[]>();
+  for (const change of changes) {
+    const folder = gitFolderOf(change.path);
+    if (!folder) continue;
+    const text = (side: 'before' | 'after') => {
+      const entry = change[side];
+      return (entry && survey.contentAt({ path: change.path, entry })?.toString()) ?? '';
+    };
+    const repository = folder.slice(0, -5);
+    groups
+      .set(repository, groups.get(repository) ?? [])
+      .get(repository)
+      ?.push({ ...change, name: below(change.path, folder), text });
+  }
+  return groups;
+}
+
+async function isBookkeeping(
+  change: GitChange,
+  repository: string,
+  siblings: readonly GitChange[],
+): Promise<boolean> {
+  const { name, before, after, text } = change;
+  const fresh = siblings.some(isNewHead);
+  if ((before ?? after)?.type === 'dir') return !before || (name.startsWith('refs/') && !after);
+  if (after && after.type !== 'file') return false;
+  if (name === '') return !before && text('after').startsWith('gitdir: ');
+  if (name === 'config') return after !== undefined && changesOnlyPlainSettings(change, repository, fresh);
+  if (name.startsWith('hooks/') || name === 'info/exclude')
+    return !before && (name.endsWith('.sample') || (fresh && name === 'info/exclude'));
+  if (name === 'packed-refs') {
+    const remaining = new Set(packedRefs(text('after')).map(([, ref]) => ref));
+    const dropped = packedRefs(text('before')).filter(([, ref]) => !remaining.has(ref));
+    return (await Promise.all(dropped.map(([id, ref]) => isExpendable(repository, ref, id)))).every(Boolean);
+  }
+  if (name !== 'HEAD' && !name.startsWith('refs/')) return false;
+  if (after) return isObjectId(text('after').trim()) || /^ref: refs\/\S+\n?$/.test(text('after'));
+  return name !== 'HEAD' && isExpendable(repository, name, text('before').trim());
+}
+
+const packedRefs = (text: string): [id: string, ref: string][] =>
+  [...text.matchAll(/^([0-9a-f]{40,64}) (\S+)$/gm)].map(([, id = '', ref = '']) => [id, ref]);
+
+/** A ref may go if it is not a branch or tag, or if another ref still leads to its commit. */
+async function isExpendable(repository: string, ref: string, commit: string): Promise<boolean> {
+  if (!/^refs\/(heads|tags)\//.test(ref)) return true;
+  return (
+    isObjectId(commit) &&
+    Boolean(await askGit(repository, ['for-each-ref', '--count=1', `--contains=${commit}`]))
+  );
+}
+
+async function changesOnlyPlainSettings(
+  { text }: GitChange,
+  repository: string,
+  fresh: boolean,
+): Promise<boolean> {
+  const [before, after] = await Promise.all(
+    (['before', 'after'] as const).map((side) =>
+      askGit(repository, ['config', '--file', '-', '--no-includes', '--list', '-z'], text(side)),
+    ),
+  );
+  if (before === undefined || after === undefined) return false;
+  const [old, now] = [before.split('\0'), after.split('\0')];
+  const differing = [
+    ...old.filter((item) => !now.includes(item)),
+    ...now.filter((item) => !old.includes(item)),
+  ];
+  return differing
+    .map((item) => item.replace('\n', '='))
+    .every((item) => PLAIN_SETTING.test(item) || (fresh && REMOTE_SETTING.test(item)));
+}
+
+/**
+ * The commits from which a switch, merge or pull may have taken files. A commit made in this very
+ * window is not among them, or committing a forbidden change would excuse it.
+ */
+async function incomingCommits(
+  repository: string,
+  oldHead: string | undefined,
+  newHead: string,
+  own: readonly GitChange[],
+): Promise<string[]> {
+  const rewritten = new Set(own.map(({ name }) => name));
+  const tips = async (...filters: string[]) => {
+    const listing = await askGit(repository, [
+      'for-each-ref',
+      '--format=%(objectname) %(refname)',
+      ...filters,
+    ]);
+    return packedRefs(listing ?? '')
+      .filter(([, ref]) => ref.startsWith('refs/remotes/') || !rewritten.has(ref))
+      .map(([id]) => id);
+  };
+  const isOld = (await tips(`--contains=${newHead}`)).length > 0;
+  if (
+    isOld ||
+    (oldHead && (await askGit(repository, ['merge-base', '--is-ancestor', newHead, oldHead])) !== undefined)
+  )
+    return [newHead];
+  return (await tips(`--merged=${newHead}`, ...(oldHead ? [`--no-merged=${oldHead}`] : []))).slice(
+    0,
+    MAX_TIPS,
+  );
+}
+
+/** The files that went from content which Git still has to content which Git already had. */
+async function checkedOut(
+  files: readonly PathChange[],
+  kept: string[],
+  sources: string[],
+  survey: Survey,
+): Promise<string[]> {
+  const versionOf = (path: string, entry: Entry | undefined) => ({
+    path,
+    content: entry && survey.contentAt({ path, entry }),
+  });
+  const isFile = ({ before, after }: PathChange) => before?.type !== 'dir' && after?.type !== 'dir';
+  const pairs = files
+    .filter(isFile)
+    .map(({ path, before, after }) => ({
+      path,
+      had: before,
+      from: versionOf(path, before),
+      to: versionOf(path, after),
+      has: after,
+    }));
+  const [saved, known] = await Promise.all([
+    committedVersions(
+      pairs.filter((pair) => pair.from.content).map((pair) => pair.from),
+      () => kept,
+    ),
+    committedVersions(
+      pairs.filter((pair) => pair.to.content || !pair.has).map((pair) => pair.to),
+      () => sources,
+    ),
+  ]);
+  return pairs
+    .filter(({ had, from, to }) => (!had || saved.has(from)) && known.has(to))
+    .map((pair) => pair.path);
+}

@@ -1,0 +1,85 @@
+import { execFile, execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { devNull } from 'node:os';
+import { delimiter, isAbsolute, join, resolve } from 'node:path';
+import { ancestry, isInside } from '../core/paths';
+import { ifPresent } from './errors';
+
+/** Asking Git must neither change the repository nor run a program that the repository configures. */
+const INERT = [
+  'core.fsmonitor=false',
+  `core.hooksPath=${devNull}`,
+  'protocol.allow=never',
+  'core.untrackedCache=false',
+].flatMap((setting) => ['-c', setting]);
+
+function options(repository: string) {
+  const { HOME, USERPROFILE, XDG_CONFIG_HOME, SystemRoot, PATH = '/usr/bin:/bin' } = process.env;
+  const folders = PATH.split(delimiter).filter(
+    (folder) => isAbsolute(folder) && !isInside(folder, repository),
+  );
+  return {
+    env: {
+      ...{ HOME, USERPROFILE, XDG_CONFIG_HOME, SystemRoot, PATH: folders.join(delimiter), LC_ALL: 'C' },
+      ...{ GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_TERMINAL_PROMPT: '0' },
+    },
+    encoding: 'utf8' as const,
+    timeout: 30_000,
+    maxBuffer: 256 * 1024 * 1024,
+    windowsHide: true,
+  };
+}
+
+/** Runs a read-only Git command. Undefined means that Git could not answer. */
+export function askGit(repository: string, args: string[], input = ''): Promise<string | undefined> {
+  return new Promise((done) => {
+    const child = execFile(
+      'git',
+      ['-C', repository, ...INERT, ...args],
+      options(repository),
+      (error, output) => done(error ? undefined : output),
+    );
+    child.stdin?.on('error', () => {}).end(input);
+  });
+}
+
+export function askGitSync(repository: string, args: string[]): string | undefined {
+  try {
+    return execFileSync('git', ['-C', repository, ...INERT, ...args], {
+      ...options(repository),
+      stdio: 'pipe',
+    });
+  } catch {
+    return undefined;
+  }
+}
+
+export function repositoryOf(path: string): string | undefined {
+  for (const folder of ancestry(path)) if (existsSync(join(folder, '.git'))) return folder;
+  return undefined;
+}
+
+const readLine = (file: string) => ifPresent(() => readFileSync(file, 'utf8').trim());
+
+/** A worktree or submodule has a `.git` file that points at the real folder. */
+export function gitFolders(repository: string): { own: string; common: string } {
+  const dotGit = join(repository, '.git');
+  const pointer = ifPresent(() => statSync(dotGit))?.isFile()
+    ? readLine(dotGit)?.replace(/^gitdir:\s*/, '')
+    : undefined;
+  const own = pointer ? resolve(repository, pointer) : dotGit;
+  return { own, common: resolve(own, readLine(join(own, 'commondir')) ?? '.') };
+}
+
+export const isObjectId = (text: string | undefined): text is string =>
+  /^([0-9a-f]{40}|[0-9a-f]{64})$/.test(text ?? '');
+
+/** The commit that HEAD names. Read from files where possible: this runs before every command. */
+export function headOf(repository: string): string | undefined {
+  const { own, common } = gitFolders(repository);
+  const head = readLine(join(own, 'HEAD'));
+  const commit = head?.startsWith('ref: refs/') ? readLine(join(common, head.slice(5))) : head;
+  return isObjectId(commit)
+    ? commit
+    : askGitSync(repository, ['rev-parse', '--verify', '-q', 'HEAD'])?.trim();
+}

@@ -1,0 +1,88 @@
+import {
+  closeSync,
+  constants,
+  lstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  type Stats,
+} from 'node:fs';
+import { sep } from 'node:path';
+import { MAX_CHECKPOINT_BYTES } from '../core/entries';
+import type { Entry } from '../core/receipt';
+import { codeOf, ifPresent } from '../platform/errors';
+
+/** Where captured content goes. It returns the content's hash. */
+export type Keep = (content: Buffer) => string;
+
+const isDenied = (error: unknown) =>
+  ['EACCES', 'EPERM', 'EBUSY', 'ELOOP', 'ENAMETOOLONG'].includes(codeOf(error) ?? '');
+
+function ifReadable<T>(read: () => T): T | undefined {
+  try {
+    return ifPresent(read);
+  } catch (error) {
+    if (isDenied(error)) return undefined;
+    throw error;
+  }
+}
+
+export const statOf = (path: string): Stats | undefined =>
+  ifReadable(() => lstatSync(path, { throwIfNoEntry: false }));
+
+/** Undefined for a folder that is gone or cannot be listed. */
+export const namesIn = (folder: string): string[] | undefined => ifReadable(() => readdirSync(folder));
+
+/** Changes whenever a file does. ctime catches an edit that keeps the size and puts mtime back. */
+export const stampOf = (stats: Stats): string =>
+  `${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}:${stats.ino}`;
+
+/** Never follows a link or waits on a FIFO that took the file's place after it was listed. */
+export function contentOf(path: string): Buffer | undefined {
+  return ifReadable(() => {
+    const file = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    try {
+      return readFileSync(file);
+    } finally {
+      closeSync(file);
+    }
+  });
+}
+
+/** What stands at a path now. Sockets, FIFOs and devices hold no work and count as absent. */
+export function capture(path: string, keep: Keep, stats = statOf(path)): Entry | undefined {
+  if (!stats) return undefined;
+  const mode = stats.mode & 0o7777;
+  if (stats.isDirectory()) return { type: 'dir', mode };
+  if (stats.isSymbolicLink()) return ifPresent(() => ({ type: 'link', target: readlinkSync(path) }));
+  if (!stats.isFile()) return undefined;
+  const content = stats.size <= MAX_CHECKPOINT_BYTES ? contentOf(path) : undefined;
+  if (content) return { type: 'file', mode, size: content.length, hash: keep(content) };
+  return statOf(path) && { type: 'file', mode, size: stats.size, stamp: stampOf(stats) };
+}
+
+export function captureAll(paths: Iterable<string>, keep: Keep): Map<string, Entry> {
+  const entries = new Map<string, Entry>();
+  for (const path of paths) {
+    const entry = capture(path, keep);
+    if (entry) entries.set(path, entry);
+  }
+  return entries;
+}
+
+/** A path and all below it, parents first, without following links. */
+export function* walk(
+  path: string,
+  enters: (folder: string) => boolean = () => true,
+): Generator<[string, Stats]> {
+  const waiting = [path];
+  for (let next = waiting.pop(); next !== undefined; next = waiting.pop()) {
+    const stats = statOf(next);
+    if (!stats) continue;
+    yield [next, stats];
+    if (!stats.isDirectory() || !enters(next)) continue;
+    const prefix = next.endsWith(sep) ? next : next + sep;
+    for (const name of (namesIn(next) ?? []).reverse()) waiting.push(prefix + name);
+  }
+}

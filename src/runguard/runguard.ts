@@ -1,0 +1,151 @@
+import { isRecoverable, reversed, type ChangeSet } from '../core/entries';
+import { ancestry } from '../core/paths';
+import type { Decision } from '../core/effects';
+import type { PathChange } from '../core/receipt';
+import { Serial } from '../platform/serial';
+import type { BlobStore } from './store';
+import type { Heads, Windows } from './windows';
+import { writeEntries, type WriteFailure } from './write-entries';
+
+export interface Findings {
+  /** The changes that this window answers for. The rest are left to the windows that own them. */
+  own: PathChange[];
+  /** The paths whose change the policy or scope would not have allowed. */
+  drift: Set<string>;
+  /** The firewall's verdict on the drift. */
+  decision?: Decision;
+  /** Why the drift must not be reverted. */
+  holdCause?: string;
+}
+
+export interface Reckoning<Found extends Findings = Findings> extends ChangeSet {
+  outcome: 'kept' | 'restored' | 'held';
+  findings: Found;
+  holdCause?: string;
+  failures: WriteFailure[];
+}
+
+/** Checks what really happened in a window, and then keeps, restores or holds. */
+export class RunGuard {
+  private readonly serial = new Serial();
+
+  constructor(
+    private readonly windows: Windows,
+    private readonly store: BlobStore,
+  ) {}
+
+  begin(id: string): Promise<void> {
+    return this.serial.run(() => this.windows.begin(id));
+  }
+
+  end(id: string): Promise<void> {
+    return this.serial.run(() => this.windows.end(id));
+  }
+
+  /** Drops the windows that a crash left with no owner. */
+  endAllBut(ids: readonly string[]): void {
+    for (const id of this.windows.ids) if (!ids.includes(id)) this.windows.end(id);
+  }
+
+  /** Looks for changes without judging them. */
+  glance(id: string): Promise<{ fresh: number; total: number }> {
+    return this.serial.run(async () => ({
+      fresh: await this.windows.refresh(),
+      total: this.windows.changesIn(id).changes.length,
+    }));
+  }
+
+  /** What now stands at and below `paths` is a person's or an admitted edit's, so no window may call it drift. */
+  async accept(paths: readonly string[]): Promise<void> {
+    if (this.windows.ids.length > 0) await this.writeAsPerson(paths, () => {});
+  }
+
+  /** Writes and accepts in one step, so that no check can come between. */
+  writeAsPerson<Result>(paths: readonly string[], write: () => Result): Promise<Result> {
+    return this.serial.run(async () => {
+      const result = write();
+      if (this.windows.ids.length > 0) await this.windows.refresh(paths);
+      this.windows.accept(isAtOrBelow(paths));
+      return result;
+    });
+  }
+
+  /** Starts one window afresh from the present state. */
+  acceptAll(id: string): Promise<void> {
+    return this.serial.run(async () => {
+      await this.windows.refresh();
+      this.windows.accept(() => true, [id]);
+    });
+  }
+
+  /** `record` makes the result durable; only then do the open windows forget the changes. */
+  reckon<Found extends Findings, Result>(
+    id: string,
+    inspect: (changes: PathChange[], heads: Heads) => Promise<Found>,
+    record: (reckoning: Reckoning<Found>) => Result | Promise<Result>,
+  ): Promise<Result> {
+    return this.serial.run(async () => {
+      await this.windows.refresh();
+      const { changes, heads } = this.windows.changesIn(id);
+      const reckoning = this.repair(await inspect(changes, heads));
+      if (reckoning.restored.length > 0)
+        await this.windows.refresh(reckoning.restored.map((change) => change.path));
+      const result = await record(reckoning);
+      const accounted = new Set(reckoning.findings.own.map((change) => change.path));
+      this.windows.accept((path) => accounted.has(path));
+      return result;
+    });
+  }
+
+  private repair<Found extends Findings>(findings: Found): Reckoning<Found> {
+    const { own, drift } = findings;
+    const untouched = { version: 1 as const, findings, kept: own, restored: [], failures: [] };
+    if (drift.size === 0) return { ...untouched, outcome: 'kept' };
+    if (findings.holdCause) return { ...untouched, outcome: 'held', holdCause: findings.holdCause };
+
+    const wanted = withDependents(own, drift);
+    // Reverting must not destroy content that the store could not save.
+    const unsaveable = wanted.filter((change) => !isRecoverable(change.after));
+    const failures = [
+      ...unsaveable.map(({ path }) => ({ path, cause: 'it is too large to checkpoint' })),
+      ...writeEntries(wanted.filter((change) => isRecoverable(change.after)).map(reversed), (hash) =>
+        this.store.get(hash),
+      ),
+    ];
+    const failed = new Set(failures.map((failure) => failure.path));
+    const restored = new Set(wanted.filter((change) => !failed.has(change.path)));
+    const kept = own.filter((change) => !restored.has(change));
+    return {
+      ...untouched,
+      outcome: failed.size > 0 ? 'held' : 'restored',
+      kept,
+      restored: [...restored],
+      failures,
+    };
+  }
+}
+
+export function isAtOrBelow(paths: Iterable<string>): (path: string) => boolean {
+  const tops = new Set(paths);
+  return (path) => tops.size > 0 && [...ancestry(path)].some((above) => tops.has(above));
+}
+
+/** Adds what a drifted path cannot come back without: its folders, and whatever took its place. */
+function withDependents(changes: readonly PathChange[], drift: ReadonlySet<string>): PathChange[] {
+  const foldersOf = (paths: Iterable<string>) =>
+    new Set([...paths].flatMap((path) => [...ancestry(path)].slice(1)));
+  const above = foldersOf(drift);
+  const replaced = changes.filter(
+    ({ path, before, after }) => drift.has(path) && before && after && before.type !== after.type,
+  );
+  const inTheWay = isAtOrBelow(replaced.map((change) => change.path));
+  const core = (change: PathChange) => drift.has(change.path) || inTheWay(change.path);
+  const stillNeeded = foldersOf(
+    changes
+      .filter((change) => change.after && !core(change) && !above.has(change.path))
+      .map((change) => change.path),
+  );
+  const reshaped = ({ path, before, after }: PathChange) =>
+    above.has(path) && before?.type !== after?.type && (before !== undefined || !stillNeeded.has(path));
+  return changes.filter((change) => core(change) || reshaped(change));
+}
