@@ -1,0 +1,62 @@
+import type { Interception } from './interception';
+import type { GuardStatus } from './protocol';
+import type { Receipt } from './receipt';
+
+/** Whose guard the panel shows. */
+export type Source = 'workspace' | 'demo';
+
+export type Connection =
+  { kind: 'starting' } | { kind: 'up'; status: GuardStatus } | { kind: 'down' | 'unavailable'; cause: string };
+
+export interface Question {
+  id: string;
+  text: string;
+}
+
+/** The result of the person's last request, where the lists alone would not show it. */
+export interface Notice {
+  tone: 'info' | 'warning' | 'error';
+  title: string;
+  text: string;
+}
+
+export interface DemoProgress {
+  steps: string[];
+  finished: boolean;
+  failure?: string;
+}
+
+/** Everything the page draws. The host sends it whole on each change. */
+export interface PanelState {
+  source: Source;
+  connection: Connection;
+  /** Newest first, with paths as a person would write them. */
+  receipts: Receipt[];
+  moreReceipts: boolean;
+  /** Why the receipts could not be read. */
+  receiptsFailure?: string;
+  questions: Question[];
+  notice?: Notice;
+  interceptions: Interception[];
+  /** `workspace` is the state of the real workspace, in the status bar's words. */
+  demo?: DemoProgress & { workspace: { text: string; waiting: number } };
+}
+
+export const NOTE_LIMIT = 2000;
+
+/** What the page asks of the guard that it shows. */
+export type GuardRequest =
+  | { type: 'approve'; id: string; revision: string }
+  | { type: 'reject'; id: string; note: string }
+  | { type: 'openDiff'; id: string; path: string }
+  | { type: 'undo'; id: string }
+  | { type: 'release'; agent: string }
+  | { type: 'endRun' }
+  | { type: 'acceptPolicy'; file: string; digest: string }
+  | { type: 'openPolicyFile'; file: string; line: number };
+
+export type PageMessage =
+  | { type: 'ready' | 'showMore' | 'dismissNotice' | 'runDemo' | 'closeDemo' | 'chooseExtensions' }
+  | { type: 'answer'; id: string; confirmed: boolean }
+  /** `source` keeps a click meant for the demo from reaching the real workspace. */
+  | { type: 'guard'; source: Source; request: GuardRequest };

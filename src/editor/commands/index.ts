@@ -1,0 +1,35 @@
+import * as vscode from 'vscode';
+import { inertLine } from '../../core/visible-text';
+import { messageOf } from '../../platform/errors';
+import { tell, type Command, type CommandContext } from './context';
+import { approve, reject, release } from './review';
+import { endRun, startRun } from './runs';
+import { chooseExtensions, openPolicy } from './set-up';
+
+const COMMANDS: Record<string, Command> = {
+  approve,
+  reject,
+  release,
+  startRun,
+  endRun,
+  openPolicy,
+  chooseExtensions,
+  showPanel: ({ panel }) => panel.reveal(),
+  runDemo: ({ panel, demo }) => panel.reveal().then(() => demo.run()),
+  async verifyReceipts({ link }) {
+    const verification = await link.call('verify', {});
+    tell(verification.intact ? 'info' : 'error', verification.message);
+    return verification;
+  },
+};
+
+export function registerCommands(context: CommandContext): vscode.Disposable {
+  const register = ([name, command]: [string, Command]) =>
+    vscode.commands.registerCommand(`firebreak.${name}`, (...args: unknown[]) =>
+      command(context, ...args).catch((error: unknown) => {
+        // The editor shows this message, and it may quote an agent.
+        throw new Error(inertLine(messageOf(error)));
+      }),
+    );
+  return vscode.Disposable.from(...Object.entries(COMMANDS).map(register));
+}

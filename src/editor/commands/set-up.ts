@@ -1,0 +1,71 @@
+import { writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import * as vscode from 'vscode';
+import { inertLine } from '../../core/visible-text';
+import { codeOf } from '../../platform/errors';
+import { privateFolder } from '../../platform/private-files';
+import { defaultStateHome } from '../../platform/workspace';
+import { tell, type Command } from './context';
+
+const POLICY_TEMPLATE = `# Your Firebreak policy, for every workspace. Saving it applies it.
+version: 1
+extends: balanced # or strict, or read-only
+
+# scope: ["src/**", "test/**"] # what agents may change without review
+# paths:
+#   protected: ["data/**"]
+# commands:
+#   trust: ["npm test"]
+# review:
+#   wait: 120 # seconds an agent waits for you
+`;
+
+export const openPolicy: Command = async ({ link }) => {
+  const file =
+    link.state.kind === 'up' ? link.state.status.policy.userFile : join(defaultStateHome(), 'policy.yaml');
+  privateFolder(dirname(file));
+  try {
+    writeFileSync(file, POLICY_TEMPLATE, { flag: 'wx', mode: 0o600 });
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error;
+  }
+  await vscode.window.showTextDocument(vscode.Uri.file(file));
+};
+
+interface Manifest {
+  displayName?: string;
+  main?: string;
+  isBuiltin?: boolean;
+}
+
+export const chooseExtensions: Command = async () => {
+  const settings = vscode.workspace.getConfiguration('firebreak');
+  const stored = settings.inspect<unknown>('guardedExtensions')?.globalValue;
+  const chosen = Array.isArray(stored) ? stored.filter((id) => typeof id === 'string') : [];
+  const candidates = vscode.extensions.all.filter(({ id, packageJSON }) => {
+    const { main, isBuiltin } = packageJSON as Manifest;
+    return main && !isBuiltin && id !== 'firebreak.firebreak';
+  });
+  // Ids ignore letter case. One that is chosen but not installed stays on offer, so that it is not dropped.
+  const ids = new Map([...chosen, ...candidates.map(({ id }) => id)].map((id) => [id.toLowerCase(), id]));
+  if (!ids.size) return tell('info', 'No other extension is installed. Install your coding agent first.');
+
+  const picks = [...ids].map(([key, id]) => {
+    const manifest = vscode.extensions.getExtension(id)?.packageJSON as Manifest | undefined;
+    return {
+      id,
+      label: inertLine(manifest?.displayName ?? id),
+      description: manifest ? id : 'not installed',
+      picked: chosen.some((other) => other.toLowerCase() === key),
+    };
+  });
+  const picked = await vscode.window.showQuickPick(picks, {
+    title: 'Extensions to Guard',
+    placeHolder: 'Their edits and terminal commands will go through Firebreak',
+    canPickMany: true,
+    matchOnDescription: true,
+  });
+  if (!picked) return;
+  const value = picked.map(({ id }) => id);
+  await settings.update('guardedExtensions', value, vscode.ConfigurationTarget.Global);
+};

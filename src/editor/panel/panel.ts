@@ -1,0 +1,153 @@
+import * as vscode from 'vscode';
+import type { Notice, PageMessage, PanelState, Source } from '../../core/panel-messages';
+import { messageOf } from '../../platform/errors';
+import type { GuardLink } from '../guard-link';
+import { headline, waitingCount, type Agents } from '../status-bar';
+import type { DemoSession } from './demo-session';
+import { registerDiffDocuments } from './diff-documents';
+import { carryOut } from './guard-requests';
+import { pageHtml } from './page-html';
+import { parsePageMessage } from './page-messages';
+import type { Questions } from './questions';
+import { readReceiptPages } from './receipt-pages';
+
+const VIEW_ID = 'firebreak.panel';
+
+interface Parts {
+  link: GuardLink;
+  agents: Agents;
+  questions: Questions;
+  demo: DemoSession;
+}
+
+/** The side panel's host: it sends the page its state, and acts on the page's messages. */
+export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
+  /** Absent until the panel is first opened. */
+  view?: vscode.WebviewView;
+  private readonly viewChanges = new vscode.EventEmitter<void>();
+  readonly onDidChangeView = this.viewChanges.event;
+  private readonly subscriptions: vscode.Disposable;
+  private pages = 1;
+  private notice?: Notice;
+  private outdated = false;
+  private sending = false;
+
+  constructor(
+    private readonly extensionUri: vscode.Uri,
+    private readonly parts: Parts,
+  ) {
+    const update = () => void this.update();
+    this.subscriptions = vscode.Disposable.from(
+      vscode.window.registerWebviewViewProvider(VIEW_ID, this),
+      registerDiffDocuments((source) => this.linkOf(source)),
+      parts.link.onDidChange(update),
+      parts.agents.onDidChange(update),
+      parts.demo.onDidChange(update),
+      parts.questions.onDidChange((change) => {
+        // The person may be typing: a stray key must not land on Confirm.
+        if (change === 'asked') void this.reveal({ preserveFocus: true });
+        update();
+      }),
+      this.onDidChangeView(update),
+      this.viewChanges,
+    );
+  }
+
+  get showsWorkspace(): boolean {
+    return Boolean(this.view?.visible) && !this.parts.demo.current;
+  }
+
+  async reveal({ preserveFocus = false } = {}): Promise<void> {
+    await vscode.commands.executeCommand(`${VIEW_ID}.focus`, { preserveFocus });
+  }
+
+  resolveWebviewView(view: vscode.WebviewView): void {
+    const assets = vscode.Uri.joinPath(this.extensionUri, 'dist', 'webview');
+    view.webview.options = { enableScripts: true, enableForms: true, localResourceRoots: [assets] };
+    view.webview.html = pageHtml(view.webview, assets);
+    view.webview.onDidReceiveMessage((message) => this.receive(message));
+    view.onDidChangeVisibility(() => this.viewChanges.fire());
+    view.onDidDispose(() => {
+      if (this.view === view) this.view = undefined;
+      this.viewChanges.fire();
+    });
+    this.view = view;
+    this.viewChanges.fire();
+  }
+
+  dispose(): void {
+    this.view = undefined;
+    this.subscriptions.dispose();
+  }
+
+  private linkOf(source: Source): GuardLink | undefined {
+    return source === 'demo' ? this.parts.demo.current?.link : this.parts.link;
+  }
+
+  private async receive(message: unknown): Promise<void> {
+    try {
+      await this.act(parsePageMessage(message));
+    } catch (error) {
+      this.notice = { tone: 'error', title: 'That did not work', text: messageOf(error) };
+    }
+    await this.update();
+  }
+
+  private async act(message: PageMessage): Promise<void> {
+    switch (message.type) {
+      case 'ready':
+        return;
+      case 'showMore':
+        this.pages++;
+        return;
+      case 'dismissNotice':
+        this.notice = undefined;
+        return;
+      case 'answer':
+        return this.parts.questions.answer(message.id, message.confirmed);
+      case 'closeDemo':
+        this.notice = undefined;
+        return this.parts.demo.close();
+      case 'runDemo':
+      case 'chooseExtensions':
+        return vscode.commands.executeCommand(`firebreak.${message.type}`);
+      case 'guard': {
+        const link = this.linkOf(message.source);
+        if (link) this.notice = (await carryOut(message.request, link, message.source)) ?? undefined;
+      }
+    }
+  }
+
+  /** Changes that arrive during a send are folded into one more. */
+  private async update(): Promise<void> {
+    this.outdated = true;
+    if (this.sending) return;
+    this.sending = true;
+    try {
+      while (this.outdated && this.view?.visible) {
+        this.outdated = false;
+        const state = await this.state();
+        void this.view?.webview.postMessage(state);
+      }
+    } finally {
+      this.sending = false;
+    }
+  }
+
+  private async state(): Promise<PanelState> {
+    const { link, agents, questions } = this.parts;
+    const demo = this.parts.demo.current;
+    const shown = demo?.link ?? link;
+    const pages = await readReceiptPages(shown, this.pages);
+    const { text } = headline(link.state, agents.interceptions);
+    return {
+      ...pages,
+      source: demo ? 'demo' : 'workspace',
+      connection: shown.state,
+      questions: questions.open,
+      notice: this.notice,
+      interceptions: agents.interceptions,
+      demo: demo && { ...demo.progress, workspace: { text, waiting: waitingCount(link.state) } },
+    };
+  }
+}

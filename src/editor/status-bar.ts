@@ -1,0 +1,88 @@
+import * as vscode from 'vscode';
+import type { Interception } from '../core/interception';
+import { inertLine } from '../core/visible-text';
+import type { GuardLink, LinkState } from './guard-link';
+
+export interface Agents {
+  readonly interceptions: Interception[];
+  readonly onDidChange: vscode.Event<unknown>;
+}
+
+interface Headline {
+  icon: string;
+  text: string;
+  detail: string;
+  alarm?: 'warning' | 'error';
+}
+
+export const waitingCount = (state: LinkState): number =>
+  state.kind === 'up' ? state.status.pending.length : 0;
+
+export const waitingSentence = (count: number): string =>
+  count === 1 ? '1 action is waiting for your review.' : `${count} actions are waiting for your review.`;
+
+const namesOf = (agents: Interception[]): string => agents.map(({ name }) => name).join(', ');
+
+/** The most pressing true thing to say about a workspace. */
+export function headline(state: LinkState, interceptions: Interception[]): Headline {
+  if (state.kind === 'starting')
+    return { icon: 'loading~spin', text: 'starting', detail: 'The guard is starting.' };
+  if (state.kind === 'unavailable') return { icon: 'circle-slash', text: 'not guarding', detail: state.cause };
+  if (state.kind === 'down') {
+    const detail = `${state.cause} Guarded actions are refused until it is back.`;
+    return { icon: 'error', text: 'guard down', detail, alarm: 'error' };
+  }
+
+  const { policy, holds, pending, run } = state.status;
+  const [problem] = policy.problems;
+  if (problem) {
+    const detail = `Writes are closed. ${problem.file}:${problem.line}: ${problem.message}`;
+    return { icon: 'error', text: 'policy error', detail, alarm: 'error' };
+  }
+  const waiting = `${pending.length} waiting`;
+  if (holds[0]) {
+    const text = pending.length ? `held, ${waiting}` : 'held';
+    return { icon: 'debug-pause', text, detail: holds[0].reason, alarm: 'error' };
+  }
+  if (pending.length)
+    return { icon: 'bell-dot', text: waiting, detail: waitingSentence(pending.length), alarm: 'warning' };
+
+  const guarded = interceptions.filter((agent) => agent.state === 'intercepted');
+  const missed = interceptions.filter((agent) => agent.state === 'not-intercepted');
+  const detail = [
+    run && 'A guarded run is active.',
+    guarded.length ? `Intercepted: ${namesOf(guarded)}.` : 'No extension is intercepted.',
+    missed.length && `Could not intercept: ${namesOf(missed)}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+  const alarm = missed.length ? 'warning' : undefined;
+  if (!guarded.length && !run) return { icon: 'debug-disconnect', text: 'no agent connected', detail, alarm };
+  const text = missed.length ? `guarding, ${missed.length} not intercepted` : 'guarding';
+  return { icon: 'shield', text, detail, alarm };
+}
+
+export class StatusBar implements vscode.Disposable {
+  private readonly item = vscode.window.createStatusBarItem('status', vscode.StatusBarAlignment.Left);
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(link: GuardLink, agents: Agents) {
+    const update = () => this.draw(headline(link.state, agents.interceptions));
+    this.subscriptions = vscode.Disposable.from(link.onDidChange(update), agents.onDidChange(update));
+    this.item.name = 'Firebreak';
+    this.item.command = 'firebreak.showPanel';
+    update();
+    this.item.show();
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+    this.item.dispose();
+  }
+
+  private draw({ icon, text, detail, alarm }: Headline): void {
+    this.item.text = `$(${icon}) Firebreak: ${text}`;
+    this.item.tooltip = inertLine(detail);
+    this.item.backgroundColor = alarm && new vscode.ThemeColor(`statusBarItem.${alarm}Background`);
+  }
+}
