@@ -18,6 +18,14 @@ const builds = [
     mainFields: ['module', 'main'],
     external: ['vscode'],
   },
+  {
+    ...shared,
+    entryPoints: { main: 'src/webview/main.tsx', styles: 'src/webview/styles/index.css' },
+    outdir: 'dist/webview',
+    target: 'es2022',
+    loader: { '.ttf': 'file' },
+    assetNames: '[name]',
+  },
 ];
 
 async function main() {

@@ -6,7 +6,9 @@ import type { Receipt } from './receipt';
 export type Source = 'workspace' | 'demo';
 
 export type Connection =
-  { kind: 'starting' } | { kind: 'up'; status: GuardStatus } | { kind: 'down' | 'unavailable'; cause: string };
+  | { kind: 'starting' }
+  | { kind: 'up'; status: GuardStatus }
+  | { kind: 'down' | 'unavailable'; cause: string };
 
 export interface Question {
   id: string;

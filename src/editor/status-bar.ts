@@ -27,7 +27,8 @@ const namesOf = (agents: Interception[]): string => agents.map(({ name }) => nam
 export function headline(state: LinkState, interceptions: Interception[]): Headline {
   if (state.kind === 'starting')
     return { icon: 'loading~spin', text: 'starting', detail: 'The guard is starting.' };
-  if (state.kind === 'unavailable') return { icon: 'circle-slash', text: 'not guarding', detail: state.cause };
+  if (state.kind === 'unavailable')
+    return { icon: 'circle-slash', text: 'not guarding', detail: state.cause };
   if (state.kind === 'down') {
     const detail = `${state.cause} Guarded actions are refused until it is back.`;
     return { icon: 'error', text: 'guard down', detail, alarm: 'error' };

@@ -8,7 +8,10 @@ import { tell, type Command } from './context';
 export const approve: Command = async ({ link, confirm }, id) => {
   const item = await choosePending(link, id, 'Approve');
   if (!item) return;
-  if (id !== undefined && !(await confirm(`Approve this from ${item.agent}?\n${item.command ?? item.summary}`)))
+  if (
+    id !== undefined &&
+    !(await confirm(`Approve this from ${item.agent}?\n${item.command ?? item.summary}`))
+  )
     return;
   const review = await link.call('approve', { id: item.id, revision: item.revision });
   if (review.result !== 'approved') tell('warning', review.message);

@@ -63,7 +63,7 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
 
   resolveWebviewView(view: vscode.WebviewView): void {
     const assets = vscode.Uri.joinPath(this.extensionUri, 'dist', 'webview');
-    view.webview.options = { enableScripts: true, enableForms: true, localResourceRoots: [assets] };
+    view.webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [assets] };
     view.webview.html = pageHtml(view.webview, assets);
     view.webview.onDidReceiveMessage((message) => this.receive(message));
     view.onDidChangeVisibility(() => this.viewChanges.fire());

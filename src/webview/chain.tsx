@@ -1,0 +1,100 @@
+import type { ComponentChildren } from 'preact';
+import type { Receipt } from '../core/receipt';
+import { visibleBlock, visibleLine } from '../core/visible-text';
+import { EffectList, TextList } from './effects';
+import { useGuard } from './host';
+import { Button, Time } from './parts';
+
+const LEARNT: Record<Receipt['learnt'], string> = {
+  stated: 'Stated in the request',
+  read: 'Read from the command',
+  measured: 'Measured in a fork',
+  observed: 'Observed on disk',
+  'not-measured': 'Not measured',
+};
+
+const Link = ({ name, children }: { name: string; children: ComponentChildren }) => (
+  <div>
+    <dt>{name}</dt>
+    <dd>{children}</dd>
+  </div>
+);
+
+function Dispatch({ receipt: { dispatch, kind } }: { receipt: Receipt }) {
+  if (!dispatch) return <>{kind === 'drift' ? 'None: written directly, not proposed' : 'Never ran'}</>;
+  return (
+    <>
+      Run by {dispatch.by === 'sink' ? 'Firebreak' : 'the agent'} at <Time at={dispatch.at} />
+      {dispatch.exitCode !== undefined && `, exit ${dispatch.exitCode}`}
+    </>
+  );
+}
+
+/** A receipt's causal record, in the order that things happened. */
+export function Chain({ receipt }: { receipt: Receipt }) {
+  const ask = useGuard();
+  const { id, review, capability, checkpoint, outcome } = receipt;
+  return (
+    <div class="chain">
+      <dl>
+        <Link name="Action">
+          <code class="lines">{visibleBlock(receipt.summary)}</code>
+          <p class="muted">by {visibleLine(receipt.agent)}</p>
+        </Link>
+        <Link name="Effects">
+          <EffectList effects={receipt.effects} total={receipt.effectCount} />
+          <p class="muted">{LEARNT[receipt.learnt]}</p>
+        </Link>
+        <Link name="Decision">
+          {receipt.verdict}: {visibleLine(receipt.reason)}
+          <p class="muted">Rule {receipt.rule}</p>
+        </Link>
+        {review && (
+          <Link name="Review">
+            <span class="sentence">{review.result}</span> at <Time at={review.at} />
+            {review.note && <p>Note: {visibleLine(review.note)}</p>}
+          </Link>
+        )}
+        <Link name="Capability">{capability ? <code>{capability.id}</code> : 'None issued'}</Link>
+        <Link name="Checkpoint">
+          {checkpoint ? (
+            <>
+              Taken at <Time at={checkpoint.at} />
+            </>
+          ) : (
+            'None taken'
+          )}
+        </Link>
+        <Link name="Dispatch">
+          <Dispatch receipt={receipt} />
+        </Link>
+        <Link name="Outcome">
+          <span class="sentence">{outcome.replace('-', ' ')}</span>
+          {receipt.detail && <p>{visibleLine(receipt.detail)}</p>}
+        </Link>
+        {receipt.keptCount > 0 && (
+          <Link name="Kept">
+            <TextList entries={receipt.kept} total={receipt.keptCount} />
+          </Link>
+        )}
+        {receipt.restoredCount > 0 && (
+          <Link name="Restored">
+            <TextList entries={receipt.restored} total={receipt.restoredCount} />
+          </Link>
+        )}
+        {receipt.outputWithheld && <Link name="Output">Withheld from the agent</Link>}
+        <Link name="Receipt">
+          <code>{id}</code>
+        </Link>
+      </dl>
+      {receipt.changeSet && (
+        <div class="beside">
+          <p class="muted">
+            {outcome === 'restored' ? 'Reinstates the reverted change.' : 'Takes this change back.'}
+          </p>
+          <Button onPress={() => ask({ type: 'undo', id })}>Undo</Button>
+        </div>
+      )}
+    </div>
+  );
+}

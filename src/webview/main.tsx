@@ -1,0 +1,25 @@
+import { render } from 'preact';
+import type { PanelState } from '../core/panel-messages';
+import { Agents } from './agents';
+import { Banners } from './banners';
+import { send, ShownSource } from './host';
+import { Pending } from './pending';
+import { Receipts } from './receipts';
+
+function Page({ state }: { state: PanelState }) {
+  const status = state.connection.kind === 'up' ? state.connection.status : undefined;
+  return (
+    <ShownSource.Provider value={state.source}>
+      <Banners state={state} />
+      {status && <Pending items={status.pending} />}
+      {status && <Receipts state={state} />}
+      {!state.demo && <Agents interceptions={state.interceptions} runActive={Boolean(status?.run)} />}
+    </ShownSource.Provider>
+  );
+}
+
+window.addEventListener('message', ({ data, origin }: MessageEvent<PanelState>) => {
+  if (origin !== window.origin) return;
+  render(<Page key={data.source} state={data} />, document.querySelector('main')!);
+});
+send({ type: 'ready' });

@@ -1,0 +1,39 @@
+import type { ComponentChildren } from 'preact';
+
+export const Icon = ({ name }: { name: string }) => (
+  <span class={`codicon codicon-${name}`} aria-hidden="true" />
+);
+
+interface ButtonProps {
+  kind?: 'primary' | 'secondary' | 'link';
+  onPress: () => void;
+  children: ComponentChildren;
+}
+
+/** Ignores the second click of a double click: by then another item's button may have moved under it. */
+export const Button = ({ kind = 'secondary', onPress, children }: ButtonProps) => (
+  <button type="button" class={kind} onClick={(event) => event.detail < 2 && onPress()}>
+    {children}
+  </button>
+);
+
+export const Section = (props: { title: string; count?: number; children: ComponentChildren }) => (
+  <section aria-label={props.title}>
+    <h2>
+      {props.title}
+      {props.count ? <span class="count">{props.count}</span> : null}
+    </h2>
+    {props.children}
+  </section>
+);
+
+export function Time({ at }: { at: string }) {
+  const date = new Date(at);
+  const today = date.toDateString() === new Date().toDateString();
+  const day = today ? {} : ({ month: 'short', day: 'numeric' } as const);
+  return (
+    <time dateTime={at} title={date.toLocaleString()}>
+      {date.toLocaleString(undefined, { ...day, hour: '2-digit', minute: '2-digit', hourCycle: 'h23' })}
+    </time>
+  );
+}
