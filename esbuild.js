@@ -2,8 +2,9 @@ const { chmodSync } = require('node:fs');
 const esbuild = require('esbuild');
 
 const watch = process.argv.includes('--watch');
+const debug = watch || process.argv.includes('--debug');
 
-const shared = { bundle: true, outdir: 'dist', sourcemap: watch, minify: !watch, logLevel: 'warning' };
+const shared = { bundle: true, outdir: 'dist', sourcemap: debug, minify: !debug, logLevel: 'warning' };
 
 const builds = [
   {
