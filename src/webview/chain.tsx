@@ -21,7 +21,7 @@ const Link = ({ name, children }: { name: string; children: ComponentChildren })
 );
 
 function Dispatch({ receipt: { dispatch, kind } }: { receipt: Receipt }) {
-  if (!dispatch) return <>{kind === 'drift' ? 'None: written directly, not proposed' : 'Never ran'}</>;
+  if (!dispatch) return <>{kind === 'direct' ? 'None: written directly, not proposed' : 'Never ran'}</>;
   return (
     <>
       Run by {dispatch.by === 'sink' ? 'Firebreak' : 'the agent'} at <Time at={dispatch.at} />

@@ -15,7 +15,7 @@ const OUTCOMES: Record<Outcome, { icon: string; word: string }> = {
 
 function glossOf({ outcome, dispatch, kind }: Receipt): string | undefined {
   if (outcome === 'restored') return 'ran, then repaired';
-  if (outcome === 'prevented' && !dispatch && kind !== 'drift') return 'never ran';
+  if (outcome === 'prevented' && !dispatch && kind !== 'direct') return 'never ran';
 }
 
 export function Receipts({ state }: { state: PanelState }) {
