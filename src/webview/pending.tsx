@@ -49,7 +49,7 @@ function Item({ item }: { item: PendingItem }) {
       <input
         type="text"
         aria-label="Note for the agent, sent with Reject"
-        placeholder="Note to send with Reject (optional)"
+        placeholder="Rejection note (optional)"
         maxLength={NOTE_LIMIT}
         value={note}
         onInput={(event) => setNote(event.currentTarget.value || undefined)}
