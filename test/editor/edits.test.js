@@ -150,6 +150,7 @@ describe('edits', () => {
 
   it("leaves alone untitled documents and the agent's own storage", async () => {
     await usePolicy({ extends: 'read-only' });
+    await assert.rejects(t.agent.writeFile({ path: 'refused', text: '' }), /refused/);
     const untitled = await vscode.workspace.openTextDocument({ content: '' });
     assert.equal(await t.apply((edit) => edit.insert(untitled.uri, new Position(0, 0), 'notes')), true);
     assert.equal(untitled.getText(), 'notes');

@@ -45,7 +45,7 @@ describe('guarded runs', () => {
     ]);
     assert.deepEqual(
       (await receiptsFor(outside)).map(({ kind, outcome }) => [kind, outcome]),
-      [['drift', 'restored']],
+      [['direct', 'restored']],
     );
   });
 

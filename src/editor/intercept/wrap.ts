@@ -1,5 +1,5 @@
 import { createRequire } from 'node:module';
-import { join, parse } from 'node:path';
+import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { editInternalsProblem } from './edit-steps';
 import type { GuardedEdits } from './edits';
@@ -11,8 +11,8 @@ type Call = (...args: unknown[]) => unknown;
 
 const KNOWN_FILE_CALLS = ['stat', 'readDirectory', 'readFile', 'isWritableFileSystem'];
 
-/** VS Code picks the API object by the path of the module that asks for it. */
-const apiAt = (folder: string): Api => createRequire(join(folder, 'package.json'))('vscode') as Api;
+/** VS Code picks the API object by the path of the module that asks for it, which must exist. */
+const apiAt = (file: string): Api => createRequire(file)('vscode') as Api;
 
 /** The extension's own `vscode` object. Throws the reason when changing that would not intercept it. */
 export function apiOf(extension: vscode.Extension<unknown>): Api {
@@ -22,10 +22,11 @@ export function apiOf(extension: vscode.Extension<unknown>): Api {
     throw new Error("It is an ES module, and Firebreak cannot reach an ES module's copy of the VS Code API.");
   const problem = editInternalsProblem();
   if (problem) throw new Error(problem);
-  const api = apiAt(extension.extensionPath);
+  const api = apiAt(join(extension.extensionPath, 'package.json'));
   if (api.workspace === vscode.workspace)
     throw new Error("It shares Firebreak's own copy of the VS Code API.");
-  if (api === apiAt(parse(extension.extensionPath).root))
+  // Modules that belong to no known extension all get one spare object.
+  if (api === apiAt(process.execPath))
     throw new Error('VS Code did not hand over its copy of the API. Reload the window.');
   return api;
 }
