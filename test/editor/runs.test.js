@@ -26,14 +26,16 @@ describe('guarded runs', () => {
 
     await (await type(saved, 'mine')).save();
     await vscode.workspace.applyEdit(editOf((edit) => edit.renameFile(uri(renamed), uri(`${renamed}2`))));
+    t.agent.nodeWrite({ path: inside, text: 'new' });
+    t.agent.nodeWrite({ path: outside, text: 'new' });
+    await until('the restore', () => read(outside) === 'old');
+
     const target = vscode.window.createTerminal({ shellPath: '/bin/bash', cwd: root });
     await until('shell integration', () => target.shellIntegration);
     const ended = new Promise((resolve) => vscode.window.onDidEndTerminalShellExecution(resolve));
     target.shellIntegration.executeCommand(`echo mine > ${typed}`);
     await ended;
 
-    t.agent.nodeWrite({ path: inside, text: 'new' });
-    t.agent.nodeWrite({ path: outside, text: 'new' });
     await endRun();
     assert.deepEqual([inside, outside, saved, renamed, `${renamed}2`, typed].map(read), [
       'new',

@@ -1,6 +1,6 @@
 const assert = require('node:assert/strict');
 const { approve, cli, given, open, pendingFor, read, reject, soleReceipt } = require('./support');
-const { until, useAgent, usePolicy } = require('./support');
+const { type, until, useAgent, usePolicy } = require('./support');
 
 const OLD = 'a\nb\nc\nd\ne\nf\ng\n';
 const NEW = 'one\ntwo\nthree\nfour\n';
@@ -69,5 +69,14 @@ describe('streams', () => {
     await approve((await pendingFor(t.name)).id);
     await soleReceipt(t.name, 'kept');
     assert.equal(read(workflow()), NEW);
+  });
+
+  it("does not save a person's typing along with a late approval", async () => {
+    await given({ [workflow()]: OLD });
+    const document = await type(workflow(), 'mine');
+    assert.equal(await t.agent.replace({ path: workflow(), text: `mine${NEW}`, save: false }), false);
+    await approve((await pendingFor(t.name)).id);
+    await soleReceipt(t.name, 'kept');
+    assert.deepEqual([document.getText(), read(workflow())], [`mine${NEW}`, OLD]);
   });
 });

@@ -19,6 +19,8 @@ interface Stream {
   /** Text that waits for review, and so is not in the buffer. */
   staged?: string;
   last?: TextStep;
+  /** A refusal stands for the whole stream, so chunks after one must not keep it open for ever. */
+  refusedAt?: number;
   timer?: NodeJS.Timeout;
 }
 
@@ -62,13 +64,14 @@ export class Streams implements vscode.Disposable {
   /** Resolves false for a chunk that is staged for review. */
   async send(chunk: Chunk): Promise<boolean> {
     const { agent, path } = chunk;
-    const stream = this.find(chunk) ?? { agent, path, key: randomUUID(), applied: false };
+    const stream: Stream = this.find(chunk) ?? { agent, path, key: randomUUID(), applied: false };
     this.open.add(stream);
     clearTimeout(stream.timer);
     try {
       return await this.advance(stream, chunk);
     } finally {
-      if (this.open.has(stream)) stream.timer = setTimeout(() => void this.close(stream), QUIET_MS);
+      const left = QUIET_MS - (Date.now() - (stream.refusedAt ?? Date.now()));
+      if (this.open.has(stream)) stream.timer = setTimeout(() => void this.close(stream), Math.max(left, 0));
       else if (stream.applied) void this.close(stream);
     }
   }
@@ -109,6 +112,7 @@ export class Streams implements vscode.Disposable {
     stream.staged = answer.outcome === 'awaiting-review' ? text : undefined;
     if (stream.staged !== undefined && !isEnd) return false;
     if (!answer.admitted) {
+      stream.refusedAt ??= Date.now();
       if (isEnd) await this.close(stream);
       throw new Error(answer.message);
     }
