@@ -79,17 +79,6 @@ describe('reviewing in the panel', () => {
     assert.equal((await edit.result()).ok, false);
   });
 
-  it('says that an approval is stale when the file has changed since', async () => {
-    const edit = propose('name: too late\n');
-    await pending.waitFor();
-    fs.writeFileSync(session.fileAt(WORKFLOW), 'name: mine\n');
-    await session.press('Approve');
-    assert.match(await panel.getByRole('alert', { name: 'That approval was stale' }).innerText(), /changed/);
-    assert.equal((await edit.result()).ok, false);
-    assert.equal(session.read(WORKFLOW), 'name: mine\n');
-    await session.press('Dismiss');
-  });
-
   it('shows markup and hidden characters in a file name as text', async () => {
     const edit = propose('<script>alert(1)</script>\n', '.github/workflows/<img src=x>\u202Elmy.yml');
     assert.equal(
@@ -135,5 +124,27 @@ describe('reviewing in the panel', () => {
     assert.equal(await panel.locator('.receipt').count(), 25);
     await session.press('Show more');
     await panel.locator('.receipt', { hasText: 'src/app.js' }).waitFor();
+  });
+
+  // From here on the agent may be held: the test's own writes are of unknown authorship.
+  it('says that an approval is stale when the file has changed since', async () => {
+    const edit = propose('name: too late\n');
+    await pending.waitFor();
+    fs.writeFileSync(session.fileAt(WORKFLOW), 'name: mine\n');
+    await session.press('Approve');
+    assert.match(await panel.getByRole('alert', { name: 'That approval was stale' }).innerText(), /changed/);
+    assert.equal((await edit.result()).ok, false);
+    assert.equal(session.read(WORKFLOW), 'name: mine\n');
+    await session.press('Dismiss');
+  });
+
+  it('shows a hold, and lifts it on Release', async () => {
+    fs.writeFileSync(session.fileAt(WORKFLOW), 'name: unexplained\n');
+    await session.press('End');
+    await session.expectStatus('held');
+    assert.equal((await propose('while held\n', 'src/app.js').result()).ok, false);
+    await session.press('Release');
+    await session.expectStatus('guarding');
+    assert.equal((await propose('released\n', 'src/app.js').result()).ok, true);
   });
 });
