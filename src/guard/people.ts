@@ -13,10 +13,12 @@ const AGENT_PROGRAM =
 const INTERACTIVE_PROGRAM =
   /^\s*(sudo\s+)?(n?vim?|nano|emacs|hx|micro|git|lazygit|tig|tmux|screen|mc|((ba|z|fi)?sh\s*$))\b/;
 
+export type OpenActivity = Activity & { since: number };
+
 interface Presence {
   roots: string[];
   unsaved: Set<string>;
-  activities: Map<string, Activity & { since: number }>;
+  activities: Map<string, OpenActivity>;
 }
 
 /** The attached editor windows, and what the person is doing in them. */
@@ -66,7 +68,11 @@ export class People {
   }
 
   /** The activity stays open, and so its changes stay the person's, until `account` is done with it. */
-  async end(window: EditorWindow, id: string, account: (activity: Activity) => Promise<void>): Promise<void> {
+  async end(
+    window: EditorWindow,
+    id: string,
+    account: (activity: OpenActivity) => Promise<void>,
+  ): Promise<void> {
     const { activities } = this.presenceOf(window);
     const activity = activities.get(id);
     if (!activity) return;

@@ -19,6 +19,8 @@ import { findDrift, type DriftFindings } from './survey/drift';
 
 /** A run that opened by itself ends once its extensions have been quiet this long. */
 const AT_WORK_MS = 2 * 60_000;
+/** A terminal reports a command only once it has started, and so perhaps after its first write. */
+const REPORT_DELAY_MS = 1000;
 /** Looks in a row that may find fresh changes before they are judged all the same. */
 const MAX_RESTLESS_LOOKS = 5;
 
@@ -93,9 +95,9 @@ export class Runs {
   }
 
   /** What a person's terminal command did is theirs. With an agent's command also running, that one's check decides. */
-  async acceptPersonsCommand(): Promise<void> {
-    if (this.run && this.parts.actions.commands.length === 0)
-      await this.parts.runGuard.acceptAll(this.run.id);
+  async acceptPersonsCommand(reportedAt: number): Promise<void> {
+    if (!this.run || this.parts.actions.commands.length > 0) return;
+    await this.parts.runGuard.acceptBetween(this.run.id, reportedAt - REPORT_DELAY_MS, Date.now());
   }
 
   /** One periodic look. Changes are judged once they have stopped coming, so that half-done work is not. */

@@ -8,7 +8,7 @@ import {
   readlinkSync,
   type Stats,
 } from 'node:fs';
-import { sep } from 'node:path';
+import { dirname, sep } from 'node:path';
 import { MAX_CHECKPOINT_BYTES } from '../core/entries';
 import type { Entry } from '../core/receipt';
 import { codeOf, ifPresent } from '../platform/errors';
@@ -37,6 +37,11 @@ export const namesIn = (folder: string): string[] | undefined => ifReadable(() =
 /** Changes whenever a file does. ctime catches an edit that keeps the size and puts mtime back. */
 export const stampOf = (stats: Stats): string =>
   `${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}:${stats.ino}`;
+
+/** When a path last changed. A deletion leaves its time on the nearest folder that still stands. */
+export function lastChanged(path: string): number {
+  return statOf(path)?.ctimeMs ?? (dirname(path) === path ? 0 : lastChanged(dirname(path)));
+}
 
 /** Never follows a link or waits on a FIFO that took the file's place after it was listed. */
 export function contentOf(path: string): Buffer | undefined {

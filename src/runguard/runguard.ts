@@ -3,6 +3,7 @@ import { ancestry } from '../core/paths';
 import type { Decision } from '../core/effects';
 import type { PathChange } from '../core/receipt';
 import { Serial } from '../platform/serial';
+import { lastChanged } from './capture';
 import type { BlobStore } from './store';
 import type { Heads, Windows } from './windows';
 import { writeEntries, type WriteFailure } from './write-entries';
@@ -70,11 +71,11 @@ export class RunGuard {
     });
   }
 
-  /** Starts one window afresh from the present state. */
-  acceptAll(id: string): Promise<void> {
+  /** Accepts, in one window, the changes that were made within a span of time. */
+  acceptBetween(id: string, from: number, until: number): Promise<void> {
     return this.serial.run(async () => {
       await this.windows.refresh();
-      this.windows.accept(() => true, [id]);
+      this.windows.accept((path) => lastChanged(path) >= from && lastChanged(path) <= until + 1, [id]);
     });
   }
 

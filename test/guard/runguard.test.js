@@ -1,4 +1,5 @@
 const assert = require('node:assert/strict');
+const { statSync } = require('node:fs');
 const { until, useProjects } = require('../support/project');
 
 const IN_SRC = { scope: ['src/**'] };
@@ -155,6 +156,23 @@ describe('a guarded run', () => {
     assert.match(project.cli(['run', 'end']).stdout, /restored/);
     assert.equal(project.read('src/app.js'), 'in scope');
     assert.match(project.read('.env'), /API_KEY/);
+  });
+
+  it("keeps what the person's terminal command wrote, and nothing from before or after it", async () => {
+    const project = newProject();
+    const window = await project.window();
+    await project.call('startRun', { scope: ['src/**'] });
+    project.write('docs/before.md', 'agent');
+    await until(() => Date.now() - statSync(project.path('docs')).ctimeMs > 1100);
+    await window.call('beginActivity', { id: 't', activity: { kind: 'terminal', command: './my-script' } });
+    project.sh('echo mine > .env');
+    await window.call('endActivity', { id: 't' });
+    project.write('docs/after.md', 'agent');
+    await window.call('endRun', {});
+    assert.deepEqual(
+      ['docs/before.md', '.env', 'docs/after.md'].map((name) => project.read(name)),
+      [undefined, 'mine\n', undefined],
+    );
   });
 
   it('lets the unknown writer delete what it made itself', async () => {

@@ -1,13 +1,13 @@
 import { sha256 } from '../../core/digest';
 import { hashOf } from '../../core/entries';
-import type { Activity, GuardApi, GuardStatus } from '../../core/protocol';
+import type { GuardApi, GuardStatus } from '../../core/protocol';
 import { UserError } from '../../platform/errors';
 import type { Handlers } from '../../platform/rpc';
 import { checkedRoot } from '../../platform/workspace';
 import { capture } from '../../runguard/capture';
 import { settlementOf } from '../answers';
 import type { Guard } from '../guard';
-import type { EditorWindow } from '../people';
+import type { EditorWindow, OpenActivity } from '../people';
 import { diffOf, sidesOf, type Sides } from '../receipts/diffs';
 import { revisionOf } from '../review-queue';
 import { undo } from '../undo';
@@ -116,8 +116,8 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
   };
 }
 
-async function accountFor(activity: Activity, { runs, runGuard, authorship }: Guard): Promise<void> {
-  if (activity.kind === 'terminal') return runs.acceptPersonsCommand();
+async function accountFor(activity: OpenActivity, { runs, runGuard, authorship }: Guard): Promise<void> {
+  if (activity.kind === 'terminal') return runs.acceptPersonsCommand(activity.since);
   if (activity.agent) for (const path of activity.paths) authorship.amend(path, capture(path, sha256));
   await runGuard.accept(activity.paths);
 }

@@ -14,6 +14,8 @@ const IDLE_MS = 10 * 60_000;
 const UPKEEP_MS = 500;
 /** Upkeep rests this many times as long as it worked, so that watching a large workspace stays cheap. */
 const REST_FACTOR = 10;
+/** After a restart in mid-run, windows get this long to report what the person saved meanwhile. */
+const REATTACH_MS = 3000;
 const NOTIFY_MS = 30;
 
 /** Serves one workspace until the guard is idle or stopped. Returns at once if another guard serves it. */
@@ -49,7 +51,7 @@ export async function serve(workspace: Workspace, policyFolder: string): Promise
   const isIdle = () =>
     clients === 0 && !guard.runs.status && guard.actions.all.length === 0 && Date.now() - lastUsed > IDLE_MS;
   const watchPolicy = policyWatcher(guard, notify);
-  for (let rest = UPKEEP_MS; !stopping.signal.aborted && !isIdle();) {
+  for (let rest = guard.runs.status ? REATTACH_MS : UPKEEP_MS; !stopping.signal.aborted && !isIdle();) {
     await sleep(rest, undefined, { signal: stopping.signal }).catch(() => {});
     if (stopping.signal.aborted || !existsSync(workspace.stateDir) || !existsSync(workspace.root)) break;
     const began = Date.now();

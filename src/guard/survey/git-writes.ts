@@ -196,15 +196,13 @@ async function checkedOut(
     content: entry && survey.contentAt({ path, entry }),
   });
   const isFile = ({ before, after }: PathChange) => before?.type !== 'dir' && after?.type !== 'dir';
-  const pairs = files
-    .filter(isFile)
-    .map(({ path, before, after }) => ({
-      path,
-      had: before,
-      from: versionOf(path, before),
-      to: versionOf(path, after),
-      has: after,
-    }));
+  const pairs = files.filter(isFile).map(({ path, before, after }) => ({
+    path,
+    had: before,
+    from: versionOf(path, before),
+    to: versionOf(path, after),
+    has: after,
+  }));
   const [saved, known] = await Promise.all([
     committedVersions(
       pairs.filter((pair) => pair.from.content).map((pair) => pair.from),
