@@ -1,4 +1,4 @@
-import { visible } from '../core/reasons';
+import { visibleLine } from '../core/visible-text';
 
 /** Thrown to end a command with an exit status, once it has printed what it has to say. */
 export class Exit extends Error {
@@ -9,9 +9,9 @@ export class Exit extends Error {
 
 /** Each argument is one line. Text from agents can neither add lines nor drive the terminal. */
 export const print = (...lines: string[]): void =>
-  void process.stdout.write(`${lines.map(visible).join('\n')}\n`);
+  void process.stdout.write(`${lines.map(visibleLine).join('\n')}\n`);
 
-export const warn = (line: string): void => void process.stderr.write(`${visible(line)}\n`);
+export const warn = (line: string): void => void process.stderr.write(`${visibleLine(line)}\n`);
 
 export const printJson = (value: unknown): void => void process.stdout.write(`${JSON.stringify(value)}\n`);
 

@@ -79,7 +79,7 @@ describe('receipts', () => {
   it("keep an agent's text from driving the terminal", async () => {
     const project = newProject();
     await project.perform(['write', 'src/\u001b[2Ja\nb', 'x']);
-    assert.match(project.cli(['log']).stdout, /^[^\n]*src\/\\u001b\[2Ja\\nb\n$/);
+    assert.match(project.cli(['log']).stdout, /^[^\n]*src\/⟨U\+001B⟩\[2Ja↵b\n$/);
   });
 
   it('tell the five steps of the demo apart', () => {
