@@ -6,15 +6,16 @@ const typescript = require('typescript-eslint');
 const MAY_IMPORT = {
   core: [],
   platform: ['core'],
+  shell: ['core'],
   runguard: ['core', 'platform'],
-  guard: ['core', 'platform', 'runguard'],
+  guard: ['core', 'platform', 'runguard', 'shell'],
   client: ['core', 'platform'],
   demo: ['core', 'platform', 'client'],
   cli: ['core', 'platform', 'client', 'demo'],
   editor: ['core', 'platform', 'client', 'demo'],
   webview: ['core'],
 };
-const PURE = ['core', 'webview'];
+const PURE = ['core', 'shell', 'webview'];
 
 function boundary([folder, allowed]) {
   const others = Object.keys(MAY_IMPORT).filter((other) => other !== folder && !allowed.includes(other));

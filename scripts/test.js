@@ -6,7 +6,16 @@ const { ROOT, runMain } = require('./lib/project');
 const { npmCommand, setUp } = require('./lib/setup');
 
 /** npm scripts, in order. A `test:` script counts its tests; any other counts as one check. */
-const STEPS = ['lint', 'typecheck', 'package', 'test:unit', 'test:guard', 'test:editor', 'test:browser'];
+const STEPS = [
+  'lint',
+  'typecheck',
+  'package',
+  'test:unit',
+  'test:reading',
+  'test:guard',
+  'test:editor',
+  'test:browser',
+];
 
 function runStep(step) {
   const child = spawn(...npmCommand('run', '--silent', step), {

@@ -1,0 +1,110 @@
+import type { Hazard } from '../core/effects';
+import type { Grammar, Options } from './options';
+
+/** Stands, inside a word, for text that cannot be known without running something. No real word can hold it. */
+export const UNKNOWN = '\0';
+
+export const isUnknown = (word: string): boolean => word.includes(UNKNOWN);
+
+export type PathKind = 'file' | 'dir' | 'link' | 'other';
+
+export interface Input {
+  /** `none` when nothing is piped or redirected in. */
+  from: 'none' | 'local' | 'network';
+  /** Present when the content is known, as from a here-document or `echo`. */
+  text?: string;
+}
+
+export interface Launch {
+  cwd?: string;
+  /** Variables to set; undefined unsets one. */
+  env?: Record<string, string | undefined>;
+  /** By default, the launcher's own. */
+  input?: Input;
+}
+
+export interface Contact {
+  port?: number;
+  /** The user's own settings or repository already name this host: a registry, or a Git remote. */
+  configured?: boolean;
+  /** More than a plain fetch: it uploads, or changes something at the other end. */
+  sends?: boolean;
+}
+
+/**
+ * One call of a program, as its table sees it. A table reports what the call would do, and judges nothing.
+ * Paths are as typed: relative to the call's folder, perhaps missing, perhaps holding UNKNOWN, which makes
+ * the line opaque. Devices such as /dev/null and /dev/sda are understood here, so tables need not know them.
+ */
+export interface Call {
+  /** Without its folder. */
+  readonly name: string;
+  /** After expansion. Any UNKNOWN in them has already made the line opaque. */
+  readonly args: readonly string[];
+  readonly input: Input;
+  readonly home: string;
+
+  variable(name: string): string | undefined;
+  /** Parses `args`, or the words given. An option that the grammar lacks makes the line opaque. */
+  options(grammar: Grammar, args?: readonly string[]): Options;
+  /** The same call, in another folder. */
+  in(folder: string): Call;
+
+  // The tree, as earlier parts of the line leave it. Looking has no effect.
+
+  /** Absolute, with links resolved. Undefined for an unresolved word. */
+  resolve(path: string): string | undefined;
+  /** Follows a final link unless `follow` is false. Undefined if nothing is there. */
+  kindOf(path: string, options?: { follow?: boolean }): PathKind | undefined;
+  namesIn(folder: string): string[];
+  /** A file's text, if it is small and known. */
+  textOf(path: string): string | undefined;
+  /** The protected files that a recursive read of a folder would meet, as absolute paths. */
+  secretsUnder(folder: string): string[];
+  /** Whether a path lies in the workspace, in scratch space, or elsewhere. */
+  placeOf(path: string): 'workspace' | 'scratch' | 'elsewhere';
+  /** Runs a read-only Git command in the call's folder, with the repository's programs switched off. */
+  git(args: string[], input?: string): string | undefined;
+
+  // Effects.
+
+  /** Reads a file's content. Listing or stat is no read. */
+  read(path: string, options?: { recursive?: boolean }): void;
+  /** Creates or changes a file. `discards` throws its old content away, as `git restore` or `shred` do. */
+  write(path: string, options?: { text?: string; append?: boolean; discards?: boolean }): void;
+  /** Changes a mode, owner or time. */
+  alter(path: string, options?: { recursive?: boolean; follow?: boolean }): void;
+  makeFolder(path: string): void;
+  /** Without `recursive`, a folder goes only if it is empty. A trailing slash follows a link. */
+  remove(path: string, options?: { recursive?: boolean }): void;
+  /** `to` is the full new name, not the folder that receives it. */
+  move(from: string, to: string): void;
+  /** Copies a file, or a whole folder, to the full new name `to`. */
+  copy(from: string, to: string): void;
+  link(target: string, path: string, options: { symbolic: boolean }): void;
+  /** Git's own bookkeeping in a repository. `checksOut` says that it also moves committed files. */
+  gitWrites(repository: string, options?: { checksOut?: boolean }): void;
+  contact(host: string, contact?: Contact): void;
+  /** `detail` says what would happen and `advice` gives a safe way forward, in a sentence each. */
+  hazard(kind: Hazard, detail: string, advice: string): void;
+  /** Some effects cannot be known by reading. `why` is a clause, such as "make runs the Makefile's recipes". */
+  opaque(why: string): void;
+  /** Names a file whose code the call runs. Trust in the call lapses when an agent changes that file. */
+  runsScript(path: string): void;
+
+  // Output and launching.
+
+  /** Declares all that the call prints, so that pipes and substitutions can use it. */
+  prints(text: string): void;
+  /** Declares that the call cannot fail, so that what follows `&&` is certain to run. */
+  succeeds(): void;
+  /** Launches another program. What it prints counts as this call's output. */
+  run(argv: readonly string[], launch?: Launch): void;
+  /** Runs text in a new shell. `args` are `$0`, `$1` and so on. */
+  shell(script: string, launch?: Launch & { args?: readonly string[] }): void;
+}
+
+export type Program = (call: Call) => void;
+
+/** Keys are program names; several, separated by spaces, may share one entry. A key may end in `*`. */
+export type ProgramTable = Record<string, Program>;

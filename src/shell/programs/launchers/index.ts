@@ -1,0 +1,3 @@
+import type { ProgramTable } from '../../call';
+
+export const LAUNCHER_PROGRAMS: ProgramTable[] = [];

@@ -1,0 +1,3 @@
+import type { ProgramTable } from '../../call';
+
+export const TEXT_PROGRAMS: ProgramTable[] = [];

@@ -1,0 +1,50 @@
+// Asks the real guard, in this process, what reading alone says of a command. Nothing is run.
+const { join } = require('node:path');
+const assert = require('node:assert/strict');
+const { createGuard } = require('../../src/guard/guard.ts');
+const { Project } = require('./project');
+
+const POLICIES = join(__dirname, '..', '..', 'policies');
+
+/** A Project with `check(command, { shell, env, cwd })`, which gives `{ verdict, rule, reason, effects }`. */
+class ReadingProject extends Project {
+  constructor(options) {
+    super(options);
+    this.guard = createGuard(this.workspace, POLICIES, { home: this.home, temp: this.temp });
+  }
+
+  check(command, { env, ...action } = {}) {
+    const proposal = this.command(command, { env: { ...this.env, ...env } });
+    return this.guard.pipeline.check({ ...proposal, action: { ...proposal.action, ...action } });
+  }
+
+  /** Has an agent write a file, so that it counts as an agent's own work. */
+  agentWrites(name, text) {
+    return this.guard.pipeline.submit(this.edit(['write', name, text]), {
+      executor: 'sink',
+      gone: Promise.resolve(),
+    });
+  }
+}
+
+/**
+ * Call inside `describe`: one test for each command of `{ ALLOW: [...], MEASURE: [...], ... }`, all on one
+ * project. `prepare(project)` may add to it first. Gives a function that returns the project.
+ */
+function expectVerdicts(table, prepare = () => {}, options = {}) {
+  let project;
+  before(() => prepare((project = new ReadingProject(options))));
+  after(() => project.dispose());
+  for (const [verdict, commands] of Object.entries(table)) {
+    for (const command of commands) {
+      it(`${verdict}: ${command.replaceAll('\n', '⏎')}`, async () => {
+        const result = await project.check(command);
+        assert.equal(result.verdict, verdict, `${result.verdict} (${result.rule}): ${result.reason}`);
+        assert.notEqual(result.rule, 'error', result.reason);
+      });
+    }
+  }
+  return () => project;
+}
+
+module.exports = { ReadingProject, expectVerdicts };
