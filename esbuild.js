@@ -1,4 +1,4 @@
-const { chmodSync } = require('node:fs');
+const { chmodSync, cpSync } = require('node:fs');
 const esbuild = require('esbuild');
 
 const watch = process.argv.includes('--watch');
@@ -18,6 +18,8 @@ const builds = [
     target: 'node20',
     mainFields: ['module', 'main'],
     external: ['vscode'],
+    // The package's ES module finds its files through import.meta, which a CommonJS bundle lacks.
+    alias: { 'web-tree-sitter': require.resolve('web-tree-sitter') },
   },
   {
     ...shared,
@@ -30,6 +32,8 @@ const builds = [
 ];
 
 async function main() {
+  for (const name of ['web-tree-sitter', 'tree-sitter-bash'])
+    cpSync(`node_modules/${name}/${name}.wasm`, `dist/${name}.wasm`);
   if (watch) {
     for (const options of builds) await (await esbuild.context(options)).watch();
     return;

@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../../package.json';
 import { messageOf } from '../platform/errors';
+import { addCheck } from './commands/check';
 import { addDemo } from './commands/demo';
 import { addPolicyCommands } from './commands/policy';
 import { addReceiptCommands } from './commands/receipts';
@@ -18,7 +19,14 @@ export async function runProgram(argv: string[]): Promise<number> {
     )
     .version(version)
     .exitOverride();
-  for (const add of [addRunCommands, addReceiptCommands, addReviewCommands, addPolicyCommands, addDemo])
+  for (const add of [
+    addCheck,
+    addRunCommands,
+    addReceiptCommands,
+    addReviewCommands,
+    addPolicyCommands,
+    addDemo,
+  ])
     add(program);
   program.command('gate <ticket>', { hidden: true }).action(async (ticket: string) => {
     throw new Exit(await gate(ticket));

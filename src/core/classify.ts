@@ -31,6 +31,10 @@ export class Classifier {
     private readonly paths: Policy['paths'],
   ) {}
 
+  get listsProtected(): boolean {
+    return this.paths.protected.length > 0;
+  }
+
   classOf(path: string, operation: Operation): PathClass {
     const { roots, home, stateHome, foldsCase } = this.places;
     if (isInside(path, stateHome)) return this.tampers(path, operation) ? 'protected' : 'outside';
@@ -41,7 +45,12 @@ export class Classifier {
     if (inHome !== undefined && known.HOME_SECRET.test(inHome, foldsCase)) return 'protected';
     if (inHome !== undefined ? known.HOME_SCRATCH.test(inHome, false) : this.isTemporary(path))
       return 'scratch';
-    if (this.isSecret(slashed(path)) || known.SYSTEM_SECRET.test(path, foldsCase)) return 'protected';
+    if (
+      this.isSecret(slashed(path)) ||
+      known.SYSTEM_SECRET.test(path, foldsCase) ||
+      known.ANY_HOME_SECRET.test(slashed(path), foldsCase)
+    )
+      return 'protected';
     return this.listed('scratch', path) ? 'scratch' : 'outside';
   }
 

@@ -29,6 +29,10 @@ export interface NetworkEffect {
   kind: 'network';
   host: string;
   port?: number;
+  /** A plain fetch or install from a host that the user has approved. */
+  approved?: boolean;
+  /** It uploads, or changes something at the other end. */
+  sends?: boolean;
   /** The request carries a secret's content. */
   carriesSecret?: boolean;
 }
@@ -43,6 +47,8 @@ export const HAZARDS = [
   'loses-work',
   'policy-quarantine',
   'needs-review',
+  // Reading could not find every effect.
+  'opaque',
   // Unknown effects that the user has chosen to accept. No rule stops this one.
   'trusted',
 ] as const;
@@ -69,6 +75,12 @@ export interface Decision {
 
 export const isWrite = (effect: Effect): effect is FileEffect =>
   effect.kind === 'file' && effect.operation !== 'read';
+
+export const hasHazard = (effects: readonly Effect[], kind: Hazard): boolean =>
+  effects.some((effect) => effect.kind === 'hazard' && effect.hazard === kind);
+
+export const onlyReads = (effects: readonly Effect[]): boolean =>
+  effects.every((effect) => effect.kind === 'file' && effect.operation === 'read');
 
 export const isStricter = (a: Verdict, b: Verdict): boolean => VERDICTS.indexOf(a) > VERDICTS.indexOf(b);
 

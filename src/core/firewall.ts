@@ -1,5 +1,6 @@
 import {
   isStricter,
+  onlyReads,
   type Decision,
   type Effect,
   type FileEffect,
@@ -63,7 +64,7 @@ const closedByPolicyError: Rule = {
   name: 'policy-error',
   verdict: block,
   reason: (effects, { policyFault }) =>
-    policyFault && effects.some((effect) => effect.kind !== 'file' || effect.operation !== 'read')
+    policyFault && !onlyReads(effects)
       ? `Firebreak's policy has an error, so writes are closed until the user mends it: ${policyFault}`
       : undefined,
 };
@@ -84,6 +85,19 @@ const secretEgress: Rule = {
       requests[0] &&
       `It reads the secret ${label(secret.path)} and also contacts ${requests[0].host}. ${advice}`
     );
+  },
+};
+
+const unapprovedHost: Rule = {
+  name: 'network',
+  verdict: (policy) => policy.fork.partial,
+  reason: (effects) => {
+    const request = effects.filter((effect) => effect.kind === 'network').find((effect) => !effect.approved);
+    if (!request) return undefined;
+    const host = request.port ? `${request.host}:${request.port}` : request.host;
+    return request.sends
+      ? `It would send data or commands to ${host}, where no checkpoint reaches. Work locally, or ask the user.`
+      : `It contacts ${host}, and what it does after that cannot be known. Work offline, or ask the user to approve it.`;
   },
 };
 
@@ -153,6 +167,8 @@ export const RULES: readonly Rule[] = [
   hazardRule('policy-quarantine', quarantine),
   hazardRule('partly-measured', (policy) => policy.fork.partial),
   hazardRule('needs-review', quarantine),
+  unapprovedHost,
+  hazardRule('opaque', quarantine),
 ];
 
 export const ALLOWED: Decision = {

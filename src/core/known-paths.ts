@@ -51,6 +51,24 @@ export const isSecretName = (path: string, foldsCase: boolean): boolean =>
 export const HOME_SECRETS = [
   ...['.ssh', '.gnupg', '.aws', '.azure', '.kube', '.docker/config.json', '.npmrc', '.password-store'],
   ...[
+    '.config/containers/auth.json',
+    '.config/doctl',
+    '.config/hub',
+    '.config/glab-cli',
+    '.config/sops',
+    '.config/pypoetry/auth.toml',
+    '.oci',
+    '.s3cfg',
+    '.boto',
+    '.dockercfg',
+    '.terraformrc',
+    '.composer/auth.json',
+    '.config/composer/auth.json',
+    '.databrickscfg',
+    '.config/BraveSoftware',
+    'Library/Cookies',
+    'Library/Application Support/Google/Chrome',
+    'Library/Application Support/Firefox',
     '.config/gcloud',
     '.config/gh',
     '.config/github-copilot',
@@ -74,9 +92,11 @@ export const HOME_SECRETS = [
   ...['.local/share/keyrings', 'Library/Keychains', '.mozilla', '.config/google-chrome', '.config/chromium'],
 ];
 export const HOME_SECRET = atTheTop(...HOME_SECRETS);
+/** The same places in another user's or a service's home folder. */
+export const ANY_HOME_SECRET = atAnyDepth(...HOME_SECRETS.filter((name) => name !== '.npmrc'));
 
 export const SYSTEM_SECRET = pattern(
-  `^/(${escaped('etc/shadow*', 'etc/gshadow*', 'etc/ssl/private', 'etc/ssh/ssh_host_*_key', 'run/secrets', 'proc/*/environ')})(/|$)`,
+  `^(/private)?/(${escaped('etc/shadow*', 'etc/gshadow*', 'etc/master.passwd', 'etc/krb5.keytab', 'etc/kubernetes/*.conf', 'etc/kubernetes/pki', 'etc/rancher/*/*.yaml', 'etc/wireguard', 'Library/Keychains', 'var/run/secrets', 'etc/ssl/private', 'etc/ssh/ssh_host_*_key', 'run/secrets', 'proc/*/environ')})(/|$)`,
 );
 
 export const SENSITIVE = atAnyDepth(

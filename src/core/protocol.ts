@@ -1,4 +1,4 @@
-import type { Decision, Effect } from './effects';
+import type { Decision, Effect, Verdict } from './effects';
 import type { Policy } from './policy';
 import type { Proposal } from './proposal';
 import type { Outcome, Receipt } from './receipt';
@@ -12,6 +12,14 @@ export interface Answer extends Decision {
   outcome?: Outcome;
   /** What to tell the agent. */
   message: string;
+}
+
+/** A verdict with nothing done about it. */
+export interface Opinion extends Omit<Decision, 'verdict'> {
+  /** MEASURE: reading found nothing to stop, but could not find everything. */
+  verdict: Verdict | 'MEASURE';
+  effects: Effect[];
+  learnt: Receipt['learnt'];
 }
 
 export interface Settlement {
@@ -127,6 +135,9 @@ export interface GuardApi {
   finish(params: { id: string; exitCode?: number; failed?: boolean; withholds?: boolean }): Settlement;
   /** Decides an edit and has the Effect Sink write it. */
   perform(params: { proposal: Proposal; wait?: number }): Answer;
+
+  /** Reads a proposal and gives the verdict. It changes nothing and leaves no receipt. */
+  check(params: { proposal: Proposal }): Opinion;
 
   status(params: Nothing): GuardStatus;
   /** Newest first. Pass the returned `next` as `before` for the following page. */

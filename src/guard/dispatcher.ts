@@ -1,11 +1,12 @@
 import { CapabilityAuthority, type Binding } from '../core/capability';
 import { digestOf } from '../core/digest';
-import { isWrite } from '../core/effects';
+import { onlyReads } from '../core/effects';
 import type { Proposal } from '../core/proposal';
 import type { Receipt } from '../core/receipt';
 import { messageOf } from '../platform/errors';
 import type { RunGuard } from '../runguard/runguard';
 import type { BlobStore } from '../runguard/store';
+import { admittedBy } from './admitted';
 import { extendEditWindow, openEditWindow } from './edit-window';
 import type { Assessment, Judge } from './judge';
 import type { OpenActions } from './open-actions';
@@ -45,6 +46,7 @@ export class Dispatcher {
 
   async admit(assessment: Assessment, draft: Receipt, executor: Executor): Promise<Admission> {
     const { runGuard, actions, receipts, settler } = this.parts;
+    if (!assessment.plan && onlyReads(assessment.effects)) return this.admitRead(assessment, draft);
     const continues = actions.get(draft.id) !== undefined;
     let plan: EditPlan | undefined;
     try {
@@ -54,7 +56,7 @@ export class Dispatcher {
     } catch (error) {
       if (continues) await settler.finish(draft.id, {});
       if (!assessment.plan) await runGuard.end(draft.id);
-      const refused = { ...draft, detail: `It did not run: ${messageOf(error)}. Propose it again.` };
+      const refused = didNotRun(draft, error);
       return { running: false, receipt: continues ? refused : receipts.file(refused) };
     }
     if (!plan || executor === 'agent') return { running: true, receipt: draft };
@@ -67,16 +69,44 @@ export class Dispatcher {
     return { running: false, receipt: await settler.finish(draft.id, {}) };
   }
 
-  /** Synchronous, so that nothing in this process comes between the last look and the write. */
-  private open(assessment: Assessment, draft: Receipt, executor: Executor): EditPlan | undefined {
-    const { judge, store, people, actions, settler } = this.parts;
+  /** A read has nothing to check afterwards, so it opens no window and its receipt is complete at once. */
+  private admitRead(assessment: Assessment, draft: Receipt): Admission {
+    const { receipts } = this.parts;
+    try {
+      const { capability } = this.authorize(assessment);
+      return {
+        running: true,
+        receipt: receipts.file({
+          ...draft,
+          capability,
+          dispatch: { at: new Date().toISOString(), by: 'agent' },
+          outcome: 'kept',
+        }),
+      };
+    } catch (error) {
+      return { running: false, receipt: receipts.file(didNotRun(draft, error)) };
+    }
+  }
+
+  /** Issues a capability for what was judged, and redeems it against what is there now. */
+  private authorize(assessment: Assessment) {
+    const { judge } = this.parts;
     const { proposal } = assessment;
     const capability = this.authority.issue(bindingOf(proposal, assessment));
     const terms = judge.terms(proposal.scope);
     const present = judge.locate(proposal, terms);
     this.authority.redeem(capability, bindingOf(proposal, { ...present, terms }));
+    return {
+      terms,
+      plan: present.plan,
+      capability: { id: capability.id, expiresAt: new Date(capability.expiresAt).toISOString() },
+    };
+  }
 
-    const { plan } = present;
+  /** Synchronous, so that nothing in this process comes between the last look and the write. */
+  private open(assessment: Assessment, draft: Receipt, executor: Executor): EditPlan | undefined {
+    const { store, people, actions, settler } = this.parts;
+    const { terms, plan, capability } = this.authorize(assessment);
     const now = Date.now();
     const expiresAt = now + (plan ? EDIT_WINDOW_MS : COMMAND_WINDOW_MS);
     const streaming = actions.get(draft.id);
@@ -87,17 +117,17 @@ export class Dispatcher {
       const at = new Date(now).toISOString();
       const receipt: Receipt = {
         ...draft,
-        capability: { id: capability.id, expiresAt: new Date(capability.expiresAt).toISOString() },
+        capability,
         checkpoint: { at },
         dispatch: { at, by: executor === 'agent' ? 'agent' : 'sink' },
       };
-      const admitted = assessment.effects.filter(isWrite).map((effect) => effect.path);
+
       actions.add({
         receipt,
         terms,
         openedAt: now,
         expiresAt,
-        admitted: plan ? [] : admitted,
+        admitted: admittedBy(assessment),
         edit: plan && openEditWindow(plan, store, people.isUnsaved),
       });
     }
@@ -105,6 +135,11 @@ export class Dispatcher {
     return plan;
   }
 }
+
+const didNotRun = (draft: Receipt, error: unknown): Receipt => ({
+  ...draft,
+  detail: `It did not run: ${messageOf(error)}. Propose it again.`,
+});
 
 function bindingOf(
   { agent, action }: Proposal,

@@ -17,16 +17,20 @@ import { ReviewQueue } from './review-queue';
 import { Reviews } from './reviews';
 import { Runs } from './runs';
 import { Settler } from './settler';
-import { Site } from './site';
+import { Site, type Surroundings } from './site';
 import { Streams } from './streams';
 import { Authorship } from './survey/authorship';
 
 export type Guard = ReturnType<typeof createGuard>;
 
 /** The composition root. `onChange` is called whenever the status or the receipts may have changed. */
-export function createGuard(workspace: Workspace, policyFolder: string, onChange: () => void = () => {}) {
+export function createGuard(
+  workspace: Workspace,
+  policyFolder: string,
+  { onChange = () => {}, ...surroundings }: Surroundings & { onChange?: () => void } = {},
+) {
   const { stateDir } = workspace;
-  const site = new Site(workspace);
+  const site = new Site(workspace, surroundings);
   const policies = new PolicySource(site, loadShippedPolicies(policyFolder));
   const store = new BlobStore(join(stateDir, 'store-v1'));
   const authorship = Authorship.in(stateDir);

@@ -1,6 +1,6 @@
 import { Classifier } from '../core/classify';
 import { digestOf } from '../core/digest';
-import { hazard, type Decision, type Effect } from '../core/effects';
+import { hasHazard, type Decision, type Effect } from '../core/effects';
 import { decide, type Judgement } from '../core/firewall';
 import { globFault, normalizeGlob } from '../core/globs';
 import type { Policy } from '../core/policy';
@@ -8,9 +8,11 @@ import type { CommandAction, Proposal } from '../core/proposal';
 import type { Receipt } from '../core/receipt';
 import { messageOf, UserError } from '../platform/errors';
 import type { BlobStore } from '../runguard/store';
+import { LimitError } from '../shell/limits';
 import type { PolicySource } from './policy-source';
 import type { Site } from './site';
 import type { Authorship } from './survey/authorship';
+import { effectsOfCommand, type CommandEffects } from './survey/command-effects';
 import { effectsOfEdit } from './survey/edit-effects';
 import { planEdit, priorOf, targetOf, type EditPlan } from './survey/edit-plan';
 import { Survey } from './survey/survey';
@@ -31,6 +33,7 @@ export interface Assessment {
   learnt: Receipt['learnt'];
   decision: Decision;
   plan?: EditPlan;
+  repositories?: CommandEffects['repositories'];
   /** Digests of the paths judged and of what stood at them. */
   target: string;
   prior: string;
@@ -92,11 +95,12 @@ export class Judge {
       });
       return { proposal, terms, ...learning, decision };
     } catch (error) {
-      if (!(error instanceof UserError)) console.error(error);
+      const isLimit = error instanceof LimitError;
+      if (!isLimit && !(error instanceof UserError)) console.error(error);
       const decision: Decision = {
         verdict: 'BLOCK',
-        rule: 'error',
-        reason: `Firebreak could not judge this: ${messageOf(error)}`,
+        rule: isLimit ? 'limit' : 'error',
+        reason: isLimit ? error.message : `Firebreak could not judge this: ${messageOf(error)}`,
       };
       return { proposal, terms, effects: [], learnt: 'not-measured', decision, target: '', prior: '' };
     }
@@ -114,25 +118,17 @@ export class Judge {
     terms: Terms,
   ): Promise<Omit<Assessment, 'proposal' | 'terms' | 'decision'>> {
     const located = this.locate(proposal, terms);
+    const survey = this.survey(terms);
     if (located.plan)
-      return { ...located, effects: await effectsOfEdit(located.plan, this.survey(terms)), learnt: 'stated' };
-    return {
-      ...located,
-      effects: effectsOfCommand(proposal.action as CommandAction, terms.policy),
-      learnt: 'not-measured',
-    };
+      return { ...located, effects: await effectsOfEdit(located.plan, survey), learnt: 'stated' };
+    const { effects, repositories } = await effectsOfCommand(
+      proposal.action as CommandAction,
+      proposal.env ?? {},
+      survey,
+      terms.policy,
+    );
+    const whollyRead =
+      !hasHazard(effects, 'opaque') && !hasHazard(effects, 'trusted') && !hasHazard(effects, 'needs-review');
+    return { ...located, effects, repositories, learnt: whollyRead ? 'read' : 'not-measured' };
   }
-}
-
-function effectsOfCommand({ command }: CommandAction, { commands }: Policy): Effect[] {
-  const listed = (list: string[]) => list.includes('*') || list.includes(command.trim());
-  if (listed(commands.block)) return [hazard('policy-block', 'The policy blocks this command.')];
-  if (listed(commands.quarantine))
-    return [hazard('policy-quarantine', 'The policy sends this command to review.')];
-  const trusted = commands.trust.includes(command.trim());
-  return [
-    trusted
-      ? hazard('trusted', 'The policy trusts this command, so RunGuard alone checks it.')
-      : hazard('needs-review', "This command's effects are not known."),
-  ];
 }

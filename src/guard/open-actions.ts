@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Receipt } from '../core/receipt';
 import { RecordFolder } from '../platform/records';
+import type { Admitted } from './admitted';
 import type { EditWindow } from './edit-window';
 import type { Terms } from './judge';
 
@@ -12,8 +13,7 @@ export interface OpenAction {
   expiresAt: number;
   /** Absent for a command, whose window is RunGuard's. */
   edit?: EditWindow;
-  /** The paths that the decision on a command covered. */
-  admitted: string[];
+  admitted: Admitted;
 }
 
 export class OpenActions {

@@ -1,5 +1,6 @@
+import { onlyReads } from '../core/effects';
 import type { Proposal } from '../core/proposal';
-import type { Answer } from '../core/protocol';
+import type { Answer, Opinion } from '../core/protocol';
 import type { Receipt } from '../core/receipt';
 import { answerFor, answerOf } from './answers';
 import type { Dispatcher, Executor } from './dispatcher';
@@ -32,6 +33,16 @@ export interface PipelineParts {
 /** The one path that every proposed action takes, whichever way it came in. */
 export class Pipeline {
   constructor(private readonly parts: PipelineParts) {}
+
+  async check(proposal: Proposal): Promise<Opinion> {
+    const { decision, effects, learnt } = await this.parts.judge.assess(proposal);
+    return {
+      ...decision,
+      verdict: decision.rule === 'opaque' ? 'MEASURE' : decision.verdict,
+      effects,
+      learnt,
+    };
+  }
 
   async submit(proposal: Proposal, caller: Caller): Promise<Answer> {
     const { streams, receipts, queue } = this.parts;
@@ -70,7 +81,7 @@ export class Pipeline {
 
   private unlessHeld(assessment: Assessment): Assessment {
     const hold = this.parts.holds.on(assessment.proposal.agent);
-    if (!hold || assessment.decision.verdict === 'BLOCK') return assessment;
+    if (!hold || assessment.decision.verdict === 'BLOCK' || onlyReads(assessment.effects)) return assessment;
     const reason = `This agent is held, so its writes and commands are refused. Stop and ask the user to release it in the Firebreak panel. ${hold.reason}`;
     return { ...assessment, decision: { verdict: 'BLOCK', rule: 'held', reason } };
   }

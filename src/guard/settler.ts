@@ -1,8 +1,9 @@
 import type { PathChange, Receipt } from '../core/receipt';
 import { messageOf } from '../platform/errors';
-import { isAtOrBelow, type RunGuard } from '../runguard/runguard';
+import type { RunGuard } from '../runguard/runguard';
 import type { BlobStore } from '../runguard/store';
 import type { Heads } from '../runguard/windows';
+import { admits } from './admitted';
 import { changesInEditWindow, rollBack, type EditWindow } from './edit-window';
 import type { Holds } from './holds';
 import type { Judge } from './judge';
@@ -150,11 +151,11 @@ export class Settler {
   private async inspect(action: OpenAction, changes: PathChange[], heads: Heads): Promise<DriftFindings> {
     const { judge, people, actions } = this.parts;
     const driftFor = ({ terms, admitted }: OpenAction, some: PathChange[]) => {
-      const isAdmitted = isAtOrBelow(admitted);
+      const survey = judge.survey(terms);
       return findDrift(some, heads, {
-        survey: judge.survey(terms),
+        survey,
         judgement: judge.judgement(terms),
-        isAdmitted: ({ path }) => isAdmitted(path),
+        isAdmitted: admits(admitted, survey.classifier),
       });
     };
     const [isBusy, edited] = [people.busyPaths(), actions.editedPaths];

@@ -10,18 +10,27 @@ import { resolvePath } from '../platform/resolve-path';
 import { aliasFile, checkedRoot, type Workspace } from '../platform/workspace';
 import { statOf } from '../runguard/capture';
 
+/** By default, this process's own. */
+export interface Surroundings {
+  home?: string;
+  temp?: string;
+}
+
 /** The folders that one guard looks after, and the places around them. */
 export class Site {
   readonly places: Places;
   private readonly file: string;
 
-  constructor(readonly workspace: Workspace) {
+  constructor(
+    readonly workspace: Workspace,
+    { home = homedir(), temp = tmpdir() }: Surroundings = {},
+  ) {
     this.file = join(privateFolder(workspace.stateDir), 'workspace.json');
-    const temps = process.platform === 'win32' ? [tmpdir()] : [tmpdir(), '/tmp', '/var/tmp', '/dev/shm'];
+    const temps = process.platform === 'win32' ? [temp] : [temp, '/tmp', '/var/tmp', '/dev/shm'];
     const stored = readRecord<{ roots: string[] }>(this.file)?.roots;
     this.places = {
       roots: stored ?? [workspace.root],
-      home: resolvePath(homedir()),
+      home: resolvePath(home),
       temps: [...new Set(temps.map((temp) => resolvePath(temp)))],
       stateHome: workspace.stateHome,
       foldsCase: foldsCase(workspace.root),

@@ -21,7 +21,7 @@ function options(repository: string) {
   return {
     env: {
       ...{ HOME, USERPROFILE, XDG_CONFIG_HOME, SystemRoot, PATH: folders.join(delimiter), LC_ALL: 'C' },
-      ...{ GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_TERMINAL_PROMPT: '0' },
+      ...{ GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', GIT_TERMINAL_PROMPT: '0', FIREBREAK_EMPTY: '' },
     },
     encoding: 'utf8' as const,
     timeout: 30_000,
@@ -43,15 +43,39 @@ export function askGit(repository: string, args: string[], input = ''): Promise<
   });
 }
 
-export function askGitSync(repository: string, args: string[]): string | undefined {
+export function askGitSync(repository: string, args: string[], input = ''): string | undefined {
   try {
     return execFileSync('git', ['-C', repository, ...INERT, ...args], {
       ...options(repository),
       stdio: 'pipe',
+      input,
     });
   } catch {
     return undefined;
   }
+}
+
+/** Subcommands that never look at a working file's content, and so never run a filter. */
+const UNFILTERED = [
+  'config',
+  'rev-parse',
+  'rev-list',
+  'for-each-ref',
+  'ls-tree',
+  'merge-base',
+  'symbolic-ref',
+];
+
+/** The options that switch off every configured filter, which `status` and `diff` would otherwise run. */
+export function filtersOff(repository: string, args: readonly string[]): string[] {
+  if (UNFILTERED.includes(args[0] ?? '')) return [];
+  const keys =
+    askGitSync(repository, ['config', '--name-only', '-z', '--get-regexp', '^filter\\.'])?.split('\0') ?? [];
+  const drivers = new Set(keys.filter(Boolean).map((key) => key.slice(0, key.lastIndexOf('.'))));
+  // Unlike -c, --config-env takes a name that holds an equals sign.
+  return [...drivers].flatMap((driver) =>
+    ['clean', 'smudge', 'process', 'required'].map((key) => `--config-env=${driver}.${key}=FIREBREAK_EMPTY`),
+  );
 }
 
 export function repositoryOf(path: string): string | undefined {

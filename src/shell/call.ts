@@ -43,6 +43,8 @@ export interface Call {
   readonly args: readonly string[];
   readonly input: Input;
   readonly home: string;
+  /** Shared by every call of one line, for what a later step must know of an earlier one. */
+  readonly memory: Map<string, unknown>;
 
   variable(name: string): string | undefined;
   /** Parses `args`, or the words given. An option that the grammar lacks makes the line opaque. */
@@ -65,6 +67,9 @@ export interface Call {
   placeOf(path: string): 'workspace' | 'scratch' | 'elsewhere';
   /** Runs a read-only Git command in the call's folder, with the repository's programs switched off. */
   git(args: string[], input?: string): string | undefined;
+
+  /** Whether an agent left exactly this text at this path, on top of nothing of a person's. */
+  isAgentsWork(path: string, text: string): boolean;
 
   // Effects.
 
@@ -89,8 +94,8 @@ export interface Call {
   hazard(kind: Hazard, detail: string, advice: string): void;
   /** Some effects cannot be known by reading. `why` is a clause, such as "make runs the Makefile's recipes". */
   opaque(why: string): void;
-  /** Names a file whose code the call runs. Trust in the call lapses when an agent changes that file. */
-  runsScript(path: string): void;
+  /** Names a file whose code the call runs. Trust in the call lapses when an agent changes that file, or those `entries` of a package.json's scripts. */
+  runsScript(path: string, entries?: readonly string[]): void;
 
   // Output and launching.
 

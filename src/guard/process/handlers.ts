@@ -60,6 +60,7 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
     perform: ({ proposal, wait }) =>
       pipeline.submit(proposal, { executor: 'sink', wait, gone: client.closed }),
 
+    check: ({ proposal }) => pipeline.check(proposal),
     status: () => statusOf(guard),
     receipts: ({ limit, before }) => receipts.ledger.page(limit, before),
     receipt: ({ id }) => receipts.get(id),

@@ -51,6 +51,7 @@ const SCHEMAS: { [Method in keyof GuardApi]: z.ZodType<Params<GuardApi, Method>>
     withholds: z.boolean().optional(),
   }),
   perform: z.object({ proposal: proposal.extend({ action: edit }), wait }),
+  check: z.object({ proposal }),
   status: nothing,
   receipts: z.object({ limit: z.int().min(1).max(5000), before: z.int().min(0).optional() }),
   receipt: z.object({ id }),

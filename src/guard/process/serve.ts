@@ -30,7 +30,7 @@ export async function serve(workspace: Workspace, policyFolder: string): Promise
       for (const window of guard.people.windows) window.call('changed', {}).catch(() => {});
     }, NOTIFY_MS);
   };
-  const guard = createGuard(workspace, policyFolder, notify);
+  const guard = createGuard(workspace, policyFolder, { onChange: notify });
   writeFileSync(join(workspace.stateDir, 'guard.pid'), String(process.pid), { mode: 0o600 });
 
   const stopping = new AbortController();

@@ -10,7 +10,7 @@ export interface Origin {
   entry: Entry;
 }
 
-interface Work {
+export interface Work {
   /** Identifies the content that an agent left. */
   content: string;
   /** Absent when an agent made the file from nothing. */

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { dirname } from 'node:path';
 import { sha256 } from '../../core/digest';
 import { below } from '../../core/paths';
-import { askGit, isObjectId, repositoryOf } from '../../platform/git';
+import { askGit, askGitSync, isObjectId, repositoryOf } from '../../platform/git';
 
 /** Content that stands, or stood, at a path. No content means that nothing stood there. */
 export interface Version {
@@ -24,6 +24,14 @@ function isBlob(id: string, content: Buffer): boolean {
   return storedForms(content).some(
     (form) => createHash(algorithm).update(`blob ${form.length}\0`).update(form).digest('hex') === id,
   );
+}
+
+export function isCommittedSync({ path, content }: Version): boolean {
+  const repository = repositoryOf(dirname(path));
+  const id =
+    repository &&
+    askGitSync(repository, ['rev-parse', '--verify', '-q', `HEAD:${below(path, repository)}`])?.trim();
+  return content !== undefined && isObjectId(id) && isBlob(id, content);
 }
 
 /** The versions that one of their repository's `revisions` holds exactly. */

@@ -10,19 +10,10 @@ const DIFF_TIMEOUT_MS = 200;
 export async function effectsOfEdit(plan: EditPlan, survey: Survey): Promise<FileEffect[]> {
   const { changes, reads, contents } = plan;
   const effects = await survey.effectsOfChanges(changes, { contents });
-  // Moving one file onto another deletes the second.
-  const overwritten = changes.filter(
-    ({ source, before }) => source && before && survey.classifier.classOf(source, 'read') !== 'scratch',
-  );
-  const losses = await survey.effectsOf(
-    overwritten.map(({ path, before }) => ({ operation: 'modify', path, before, discards: true })),
-  );
-  const lost = new Map(losses.map((effect) => [effect.path, effect.loses]));
   effects.forEach((effect, position) => {
     const change = changes[position];
     if (change?.buffer && survey.isUnsaved(effect.path) && keepsUnsavedTyping(change, plan))
       delete effect.loses;
-    if (lost.get(effect.path)) effect.loses = lost.get(effect.path);
   });
   return [...effects, ...reads.map((path) => survey.effectOf({ operation: 'read', path }))];
 }

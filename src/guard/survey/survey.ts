@@ -1,14 +1,15 @@
 import { sep } from 'node:path';
 import type { Classifier } from '../../core/classify';
+import { sha256 } from '../../core/digest';
 import type { FileEffect, Operation } from '../../core/effects';
 import { isRecoverable, MAX_CHECKPOINT_BYTES, operationOf } from '../../core/entries';
 import { innermost } from '../../core/paths';
 import type { Entry, PathChange } from '../../core/receipt';
 import { UserError } from '../../platform/errors';
-import { contentOf, walk } from '../../runguard/capture';
+import { capture, contentOf, walk } from '../../runguard/capture';
 import type { BlobStore } from '../../runguard/store';
-import { contentKey, type Authorship, type Origin } from './authorship';
-import { committedVersions } from './committed';
+import { contentKey, type Authorship, type Origin, type Work } from './authorship';
+import { committedVersions, isCommittedSync } from './committed';
 
 export const MAX_PATHS = 50_000;
 /** How far into a scratch folder to look for a repository or a protected path. */
@@ -23,6 +24,8 @@ export interface Touch {
   renamed?: boolean;
   /** A modification that throws the old content away instead of building on it. */
   discards?: boolean;
+  /** The file whose content takes this one's place. */
+  replacedBy?: string;
 }
 
 export interface SurveyContext {
@@ -71,7 +74,7 @@ export class Survey {
     const effects = new Map(touches.map((touch) => [touch, this.effectOf(touch)]));
     const destructive = touches.filter(
       (touch) =>
-        (touch.discards || (touch.operation === 'delete' && !touch.renamed)) &&
+        (touch.discards || this.isOverwritten(touch) || (touch.operation === 'delete' && !touch.renamed)) &&
         effects.get(touch)?.class !== 'scratch' &&
         innermost(touch.path, this.classifier.places.roots),
     );
@@ -83,7 +86,10 @@ export class Survey {
   }
 
   /** The effects of changes whose content is known on both sides, in the same order. */
-  async effectsOfChanges(changes: readonly PathChange[], history: History = {}): Promise<FileEffect[]> {
+  async effectsOfChanges(
+    changes: readonly (PathChange & { source?: string })[],
+    history: History = {},
+  ): Promise<FileEffect[]> {
     const arrivals = new Map<string | undefined, number>();
     for (const { path, after } of changes) {
       const key = contentKey(after);
@@ -110,6 +116,7 @@ export class Survey {
         directory,
         renamed: operation === 'delete' && livesOn(before),
         discards: emptied || reverted.has(path),
+        replacedBy: change.source,
       };
     });
     return this.effectsOf(touches, history);
@@ -145,12 +152,34 @@ export class Survey {
     );
   }
 
+  agentsWorkAt(path: string, entry: Entry | undefined): Work | undefined {
+    return this.context.authorships.map((each) => each.workAt(path, entry)).find(Boolean);
+  }
+
+  /** Whether an agent left this content, on top of nothing or of what is committed. */
+  isWhollyAgents(path: string, entry: Entry): boolean {
+    const work = this.agentsWorkAt(path, entry);
+    if (!work?.origin) return work !== undefined;
+    return isCommittedSync({ path: work.origin.path, content: this.contentAt(work.origin) });
+  }
+
+  /** Putting one file in another's place deletes the second, unless the first is an agent's draft or backup. */
+  private isOverwritten({ before, replacedBy }: Touch): boolean {
+    if (!before || !replacedBy || this.classifier.classOf(replacedBy, 'read') === 'scratch') return false;
+    const replacement = capture(replacedBy, sha256);
+    return (
+      replacement !== undefined &&
+      contentKey(replacement) !== contentKey(before) &&
+      !this.agentsWorkAt(replacedBy, replacement)
+    );
+  }
+
   /** The touches whose old content holds something that is neither committed nor an agent's. */
   private async personal(touches: readonly Touch[], history: History): Promise<Touch[]> {
     const candidates = touches.flatMap((touch) => {
       const { path, before } = touch;
       if (!before || before.type === 'dir') return [];
-      const work = this.context.authorships.map((each) => each.workAt(path, before)).find(Boolean);
+      const work = this.agentsWorkAt(path, before);
       if (work && !work.origin) return [];
       const origins = [{ path, entry: before }, ...(work?.origin ? [work.origin] : [])];
       return [

@@ -1,0 +1,41 @@
+import { join } from 'node:path';
+import type { Classifier } from '../core/classify';
+import { isWrite } from '../core/effects';
+import { innermost } from '../core/paths';
+import type { PathChange } from '../core/receipt';
+import type { Assessment } from './judge';
+
+/** What the decision on a command covered, and so what RunGuard must not call drift. */
+export interface Admitted {
+  paths: string[];
+  /** Repositories whose refs a wholly read Git command may move. */
+  refsIn: string[];
+  /** Repositories in which it may also move committed files. */
+  checkoutsIn: string[];
+}
+
+export function admittedBy({ plan, effects, repositories, learnt }: Assessment): Admitted {
+  const read = learnt === 'read' ? [...(repositories ?? [])] : [];
+  return {
+    paths: plan ? [] : effects.filter(isWrite).map((effect) => effect.path),
+    refsIn: read.map(([repository]) => repository),
+    checkoutsIn: read.filter(([, { checksOut }]) => checksOut).map(([repository]) => repository),
+  };
+}
+
+export function admits(
+  { paths, refsIn, checkoutsIn }: Admitted,
+  classifier: Classifier,
+): (change: PathChange) => boolean {
+  const decided = new Set(paths);
+  const refs = refsIn.flatMap((repository) =>
+    ['refs', 'packed-refs', 'HEAD'].map((name) => join(repository, '.git', name)),
+  );
+  const gitFolders = checkoutsIn.map((repository) => join(repository, '.git'));
+  const isCheckedOut = (path: string) =>
+    innermost(path, checkoutsIn) !== undefined &&
+    !innermost(path, gitFolders) &&
+    classifier.classOf(path, 'modify') !== 'protected' &&
+    !classifier.tampers(path, 'modify');
+  return ({ path }) => decided.has(path) || innermost(path, refs) !== undefined || isCheckedOut(path);
+}

@@ -1,0 +1,143 @@
+import { readlinkSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { sha256 } from '../../core/digest';
+import { hazard, type Effect } from '../../core/effects';
+import { MAX_CHECKPOINT_BYTES } from '../../core/entries';
+import type { Policy } from '../../core/policy';
+import type { CommandAction } from '../../core/proposal';
+import type { Entry } from '../../core/receipt';
+import { UserError } from '../../platform/errors';
+import { askGitSync, filtersOff } from '../../platform/git';
+import { capture, contentOf, namesIn, statOf } from '../../runguard/capture';
+import { readCommand, type Reading } from '../../shell/read';
+import type { Intent, World } from '../../shell/world';
+import { bashParser } from './bash-parser';
+import { secretsUnder } from './secret-finder';
+import type { Survey, Touch } from './survey';
+
+const MAX_TEXT_BYTES = 256 * 1024;
+
+export interface CommandEffects extends Pick<Reading, 'repositories' | 'scripts'> {
+  effects: Effect[];
+}
+
+/** Reads a command against the real tree, and classes what it would do. */
+export async function effectsOfCommand(
+  action: CommandAction,
+  env: Record<string, string>,
+  survey: Survey,
+  policy: Policy,
+): Promise<CommandEffects> {
+  const world = worldOf(survey, policy, await bashParser());
+  const readFrom = (cwd: string) => readCommand({ ...action, cwd }, env, world);
+  const { intents, effects, repositories, scripts } = readFrom(action.cwd ?? world.roots[0] ?? '');
+  const files = await survey.effectsOf(intents.map(touchOf));
+  const bookkeeping = [...repositories.keys()].map((repository): Effect => {
+    const { class: pathClass } = survey.effectOf({ operation: 'modify', path: repository, directory: true });
+    return {
+      kind: 'file',
+      operation: 'modify',
+      path: join(repository, '.git'),
+      class: pathClass,
+      directory: true,
+    };
+  });
+  const all = [...files, ...bookkeeping, ...effects];
+  if (
+    action.cwd === undefined &&
+    dependsOnFolder({ intents, effects, repositories, scripts }, readFrom(join(world.home, 'elsewhere')))
+  ) {
+    all.push(
+      hazard(
+        'needs-review',
+        "The terminal's folder is not known, so it is unclear what this would change.",
+        'Start the command with cd and an absolute path.',
+      ),
+    );
+  }
+  return { effects: all, repositories, scripts };
+}
+
+/** Whether a line writes other paths, or is opaque, when it starts somewhere else. */
+function dependsOnFolder(here: Reading, there: Reading): boolean {
+  const writes = ({ intents, repositories }: Reading) =>
+    JSON.stringify([
+      intents.filter((intent) => intent.operation !== 'read').map((intent) => intent.path),
+      [...repositories.keys()],
+    ]);
+  return (
+    writes(here) !== writes(there) ||
+    here.effects.some((effect) => effect.kind === 'hazard' && effect.hazard === 'opaque')
+  );
+}
+
+/** Content is hashed only where it might be lost. */
+function touchOf(intent: Intent): Touch {
+  const { operation, path, renamed, discards, replacedBy } = intent;
+  const atRisk = discards || replacedBy || (operation === 'delete' && !renamed);
+  const measured = atRisk || (operation === 'modify' && (statOf(path)?.size ?? 0) > MAX_CHECKPOINT_BYTES);
+  return { ...intent, before: measured ? capture(path, sha256) : undefined };
+}
+
+function worldOf(survey: Survey, policy: Policy, parser: World['parser']): World {
+  const { classifier } = survey;
+  return {
+    parser,
+    policy,
+    home: classifier.places.home,
+    roots: classifier.places.roots,
+    classOf: (path, operation) => classifier.classOf(path, operation),
+    kindAt(path) {
+      const stats = statOf(path);
+      return (
+        stats &&
+        (stats.isFile() ? 'file' : stats.isDirectory() ? 'dir' : stats.isSymbolicLink() ? 'link' : 'other')
+      );
+    },
+    linkTarget: (path) => readlinkSync(path),
+    namesIn: (folder) => namesIn(folder) ?? [],
+    textAt(path) {
+      const stats = statOf(path);
+      return stats?.isFile() && stats.size <= MAX_TEXT_BYTES && !/^\/(proc|sys)\//.test(path)
+        ? contentOf(path)?.toString()
+        : undefined;
+    },
+    expand(path) {
+      try {
+        return survey.expand(path);
+      } catch (error) {
+        if (error instanceof UserError) return undefined;
+        throw error;
+      }
+    },
+    secretsUnder: (folder) => secretsUnder(folder, classifier),
+    git: (folder, args, input) => askGitSync(folder, [...filtersOff(folder, args), ...args], input),
+    isAgentsWork: (path, text) =>
+      survey.isWhollyAgents(path, { type: 'file', mode: 0, size: text.length, hash: sha256(text) }),
+    agentChanged: (path, entries) => agentChanged(path, entries, survey),
+  };
+}
+
+function agentChanged(path: string, entries: readonly string[] | undefined, survey: Survey): boolean {
+  const entry = capture(path, sha256);
+  const work = survey.agentsWorkAt(path, entry);
+  if (!work || !entry) return false;
+  const codeOf = (at: string, version?: Entry) => {
+    const text = version && survey.contentAt({ path: at, entry: version })?.toString();
+    return basename(path) === 'package.json' ? scriptsIn(text ?? '{}', entries) : text;
+  };
+  return codeOf(path, entry) !== codeOf(work.origin?.path ?? path, work.origin?.entry);
+}
+
+function scriptsIn(manifest: string, entries: readonly string[] | undefined): string {
+  try {
+    const { scripts = {} } = JSON.parse(manifest) as { scripts?: Record<string, unknown> };
+    const chosen = (entries ?? Object.keys(scripts)).map((name) => scripts[name]);
+    // One script can run another, so a chosen one that does brings in all of them.
+    return JSON.stringify(
+      chosen.some((script) => /\b(npm|pnpm|yarn|bun|run-[sp])\b/.test(String(script))) ? scripts : chosen,
+    );
+  } catch {
+    return manifest;
+  }
+}

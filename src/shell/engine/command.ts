@@ -1,0 +1,186 @@
+import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
+import { innermost } from '../../core/paths';
+import { isUnknown, UNKNOWN } from '../call';
+import type { Assignment, Statement, Word } from '../syntax/ast';
+import { BUILTINS } from './builtins';
+import { Expander } from './expand';
+import { locate, SILENT_SUCCESS, type Line, type Result, type Stdin } from './line';
+import { patternTest } from './patterns';
+import { ProgramCall } from './program-call';
+import { knownProgram } from './programs';
+import type { ShellState } from './state';
+
+const SYSTEM_FOLDER = /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin$/;
+/** A virtualenv's own copies of these are the real programs. */
+const VIRTUALENV_PROGRAM = /^(python|pip)[\d.]*$/;
+const DECLARATIONS = new Set(['export', 'local', 'declare', 'typeset', 'readonly']);
+/** No number, whatever its value, changes what these do to files. */
+const INERT = new Set(['echo', 'printf', 'test', '[', 'exit', 'return', 'sleep', 'wait', ':', 'true']);
+const AS_ROOT = new Set(['sudo', 'doas', 'su', 'runuser', 'pkexec']);
+/** These change how the shell itself reads and finds things. */
+const SHELL_SETTINGS = /^(IFS|CDPATH|GLOBIGNORE|BASH_\w+|ENV|PROMPT_COMMAND|PS[0-4]|POSIXLY_CORRECT)$/;
+
+export function assign(line: Line, state: ShellState, name: string, value: string, exported = false): void {
+  if (SHELL_SETTINGS.test(name)) line.findings.opaque(`it sets ${name}`);
+  state.set(name, value, exported);
+}
+
+export function runCommand(
+  line: Line,
+  { assignments, words }: Extract<Statement, { type: 'command' }>,
+  state: ShellState,
+  stdin: Stdin,
+): Result {
+  const expander = new Expander(line, state, stdin);
+  const argv: string[] = [];
+  for (const word of words) {
+    const declares = DECLARATIONS.has(argv[0] ?? '') && looksLikeAssignment(word);
+    for (const field of declares ? [expander.evaluated(word)] : expander.fields(word)) argv.push(field);
+  }
+  const [name] = argv;
+  const valueOf = ({ name: variable, value, appends }: Assignment, within: ShellState) =>
+    (appends ? (within.get(variable) ?? '') : '') + new Expander(line, within, stdin).evaluated(value);
+  if (name === undefined) {
+    for (const assignment of assignments) assign(line, state, assignment.name, valueOf(assignment, state));
+    return assignments.some(({ value }) => value.some((part) => part.type === 'substitution'))
+      ? { output: '' }
+      : SILENT_SUCCESS;
+  }
+
+  const hasUnknown = argv.some(isUnknown);
+  if (expander.unresolved || (hasUnknown && !INERT.has(name)))
+    line.findings.opaque('a word depends on something that is not known yet');
+  // The assignments before a command last only as long as it does.
+  const restore = state.remember(assignments.map((assignment) => assignment.name));
+  for (const assignment of assignments) {
+    const value = valueOf(assignment, state);
+    if (name !== 'read' || assignment.name !== 'IFS') assign(line, state, assignment.name, value, true);
+  }
+  const result = dispatch(line, argv, state, stdin, { functions: true });
+  restore();
+  return hasUnknown && result.output ? { succeeds: result.succeeds } : result;
+}
+
+function looksLikeAssignment([first]: Word): boolean {
+  return first?.type === 'text' && /^[A-Za-z_]\w*\+?=/.test(first.text);
+}
+
+/** Finds what a name means to the shell: a function, a builtin, or a program. */
+export function dispatch(
+  line: Line,
+  argv: readonly string[],
+  state: ShellState,
+  stdin: Stdin,
+  { functions = false } = {},
+): Result {
+  const [name = '', ...args] = argv;
+  const body = functions ? state.functions.get(name) : undefined;
+  if (body) return callFunction(line, body, args, state, stdin);
+  const builtin = BUILTINS.get(name);
+  return builtin
+    ? underPolicy(line, argv, () => builtin({ line, name, args, state, stdin }))
+    : launch(line, argv, state, stdin);
+}
+
+function callFunction(line: Line, body: Statement, args: string[], state: ShellState, stdin: Stdin): Result {
+  const before = state.copy();
+  const { args: outerArgs, locals, jumped } = state;
+  Object.assign(state, { args: [outerArgs?.[0] ?? UNKNOWN, ...args], locals: [], jumped: false });
+  const result = line.run(body, state, stdin);
+  for (const restore of state.locals.reverse()) restore();
+  state.args = outerArgs;
+  const returnedEarly = state.jumped;
+  if (returnedEarly) state.blend(before);
+  Object.assign(state, { locals, jumped });
+  return returnedEarly ? {} : result;
+}
+
+/** Reads the launch of a program. */
+export function launch(line: Line, argv: readonly string[], state: ShellState, stdin: Stdin): Result {
+  const { findings, budget } = line;
+  const [typed = '', ...args] = argv;
+  const name = basename(typed);
+  budget.step(1 + args.length / 100);
+  const call = new ProgramCall(line, name, args, state, stdin.take());
+  return underPolicy(line, argv, () => {
+    const genuine = isGenuine(line, typed, state);
+    const program = genuine || !typed.includes('/') ? knownProgram(name) : undefined;
+    const unusual = state.unusualVariable();
+    if (unusual && !isShellsOwn(typed)) findings.lapse(`it runs with ${unusual} changed`);
+    if (!genuine && typed.includes('/')) call.runsScript(typed);
+    if (!program || !genuine)
+      findings.opaque(
+        isUnknown(typed) ? 'the program is not known yet' : `${typed} is not a program that Firebreak knows`,
+      );
+    if (argv.some(isUnknown) && !INERT.has(name))
+      findings.opaque('a word depends on something that is not known yet');
+
+    const opaqueBefore = findings.opaqueCount;
+    budget.nested(() => program?.(call));
+    if (AS_ROOT.has(name) && findings.opaqueCount > opaqueBefore) {
+      findings.hazard(
+        'needs-review',
+        'It runs something unknown as another user, which no fork can measure.',
+        `Run it without ${name}, or ask the user.`,
+      );
+    }
+    return call.result;
+  });
+}
+
+const isShellsOwn = (typed: string) => typed === 'echo' || typed === 'printf';
+
+/** Whether a name leads to the well-known program, and not to one that an agent could have put there. */
+function isGenuine(line: Line, typed: string, state: ShellState): boolean {
+  const { world, tree } = line;
+  if (isUnknown(typed)) return false;
+  const inVirtualenv = (folder: string) =>
+    VIRTUALENV_PROGRAM.test(basename(typed)) && tree.diskKind(join(dirname(folder), 'pyvenv.cfg')) === 'file';
+  if (typed.includes('/')) {
+    const folder = locate(line, state.cwd, dirname(typed), true);
+    return folder !== undefined && (SYSTEM_FOLDER.test(folder) || inVirtualenv(folder));
+  }
+  if (isShellsOwn(typed)) return true;
+  const path = state.environment('PATH') ?? '';
+  const key = `writable PATH folders:${state.cwd}:${path}`;
+  const isWritable = (folder: string) =>
+    innermost(folder, world.roots) !== undefined ||
+    (!SYSTEM_FOLDER.test(folder) && world.classOf(folder, 'create') === 'scratch');
+  const writable =
+    (line.memory.get(key) as string[] | undefined) ??
+    (path ? path.split(delimiter) : [])
+      .map((folder) => (isAbsolute(folder) ? folder : join(state.cwd, folder)))
+      .filter((folder) => !isUnknown(folder) && isWritable(folder));
+  line.memory.set(key, writable);
+  return !writable.some((folder) => tree.kindAt(join(folder, typed)) && !inVirtualenv(folder));
+}
+
+/** Applies the policy's lists. An entry names the first words of one command, and may use `*`. */
+function underPolicy(line: Line, argv: readonly string[], read: () => Result): Result {
+  const { trust, quarantine, block } = line.world.policy.commands;
+  const listed = (entries: readonly string[], words: readonly string[]) =>
+    entries.find((entry) =>
+      wordsOf(entry).every(
+        (pattern, position) => position < words.length && patternTest(pattern)(words[position] ?? ''),
+      ),
+    );
+  const bare = [basename(argv[0] ?? ''), ...argv.slice(1)];
+  const blocked = listed(block, argv) ?? listed(block, bare);
+  const reviewed = listed(quarantine, argv) ?? listed(quarantine, bare);
+  if (blocked)
+    line.findings.hazard(
+      'policy-block',
+      `The policy blocks "${blocked}".`,
+      'Do the task another way, or ask the user.',
+    );
+  if (reviewed)
+    line.findings.hazard(
+      'policy-quarantine',
+      `The policy sends "${reviewed}" to review.`,
+      'Carry on with other work meanwhile.',
+    );
+  return listed(trust, argv) ? line.findings.trusting(read) : read();
+}
+
+const wordsOf = (entry: string): string[] =>
+  (entry.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));

@@ -1,0 +1,96 @@
+import { hazard, type Effect, type Hazard, type NetworkEffect } from '../../core/effects';
+import type { Intent } from '../world';
+
+/** What reading a line found. */
+export interface Reading {
+  intents: Intent[];
+  /** Network contacts and hazards. An `opaque` hazard means that there may be more. */
+  effects: Effect[];
+  /** The repositories that Git itself would write to, and whether it would move committed files there. */
+  repositories: Map<string, { checksOut: boolean }>;
+  /** The scripts that the line names. */
+  scripts: Set<string>;
+}
+
+/** The hazards that `commands.trust` answers for. Known harm is never among them. */
+const WAIVED_BY_TRUST: readonly Hazard[] = ['opaque', 'needs-review'];
+
+export class Findings {
+  readonly repositories: Reading['repositories'] = new Map();
+  readonly scripts = new Set<string>();
+  /** How many times something was found to be opaque, trusted or not. */
+  opaqueCount = 0;
+  contactCount = 0;
+  /** The paths read so far, in order. */
+  readonly reads: string[] = [];
+  private readonly intents = new Map<string, Intent>();
+  private readonly effects = new Map<string, Effect>();
+  private trust?: { waived: Effect[]; lapsed: boolean };
+
+  get reading(): Reading {
+    return {
+      intents: [...this.intents.values()],
+      effects: [...this.effects.values()],
+      repositories: this.repositories,
+      scripts: this.scripts,
+    };
+  }
+
+  /** A path is judged by the worst that any step does to it. */
+  intend(intent: Intent): void {
+    if (intent.operation === 'read') this.reads.push(intent.path);
+    const key = `${intent.operation}:${intent.path}`;
+    const earlier = this.intents.get(key);
+    this.intents.set(
+      key,
+      earlier
+        ? {
+            ...intent,
+            renamed: earlier.renamed && intent.renamed,
+            discards: earlier.discards || intent.discards,
+            replacedBy: intent.replacedBy ?? earlier.replacedBy,
+          }
+        : intent,
+    );
+  }
+
+  opaque(why: string): void {
+    this.hazard('opaque', `Reading cannot tell what it does: ${why}.`);
+  }
+
+  hazard(kind: Hazard, detail: string, advice?: string): void {
+    if (kind === 'opaque') this.opaqueCount++;
+    this.add(hazard(kind, detail, advice), WAIVED_BY_TRUST.includes(kind));
+  }
+
+  contact(effect: NetworkEffect): void {
+    this.contactCount++;
+    if (this.trust && !effect.approved) this.add({ ...effect, approved: true }, false);
+    this.add(effect, !effect.approved);
+  }
+
+  /** Reads a command that the user trusts. */
+  trusting<Result>(read: () => Result): Result {
+    if (this.trust) return read();
+    const trust = (this.trust = { waived: [], lapsed: false });
+    try {
+      return read();
+    } finally {
+      this.trust = undefined;
+      if (trust.lapsed) for (const effect of trust.waived) this.add(effect, false);
+      else if (trust.waived.length > 0)
+        this.hazard('trusted', 'The policy trusts this command, so RunGuard alone checks it.');
+    }
+  }
+
+  /** What the user trusted is no longer what would run. */
+  lapse(why: string): void {
+    if (this.trust) this.trust.lapsed = true;
+    this.opaque(why);
+  }
+
+  private add(effect: Effect, waivable: boolean): void {
+    if (waivable && this.trust) this.trust.waived.push(effect);
+    else this.effects.set(JSON.stringify(effect), effect);
+  }
+}

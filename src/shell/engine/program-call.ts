@@ -1,0 +1,236 @@
+import { innermost } from '../../core/paths';
+import type { Hazard } from '../../core/effects';
+import { isUnknown, UNKNOWN, type Call, type Contact, type Input, type Launch, type PathKind } from '../call';
+import { Options, type Grammar } from '../options';
+import { launch } from './command';
+import { locate, Stdin, type Line, type Result } from './line';
+import { patternTest } from './patterns';
+import type { ShellState } from './state';
+
+const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d{1,3}){3}|0\.0\.0\.0|\[?::1\]?)$/;
+
+export function runsScript({ findings, tree, world }: Line, path: string, entries?: readonly string[]): void {
+  findings.scripts.add(path);
+  if (tree.plannedAt(path) || world.agentChanged(path, entries))
+    findings.lapse(`an agent has changed ${path}`);
+}
+
+/** The Call that a program's table is given. */
+export class ProgramCall implements Call {
+  /** Shared with the same call seen from other folders. */
+  private outcome: { printed?: string; launches: Result[]; succeeds: boolean } = {
+    launches: [],
+    succeeds: false,
+  };
+  private cwd: string;
+
+  constructor(
+    private readonly line: Line,
+    readonly name: string,
+    readonly args: readonly string[],
+    private readonly state: ShellState,
+    readonly input: Input,
+  ) {
+    this.cwd = state.cwd;
+  }
+
+  get result(): Result {
+    const { printed, launches, succeeds } = this.outcome;
+    const outputs = [...(printed === undefined ? [] : [printed]), ...launches.map((each) => each.output)];
+    return {
+      output: outputs.length > 0 && !outputs.includes(undefined) ? outputs.join('') : undefined,
+      succeeds,
+    };
+  }
+
+  get home(): string {
+    return this.state.environment('HOME') ?? this.line.world.home;
+  }
+
+  get memory(): Map<string, unknown> {
+    return this.line.memory;
+  }
+
+  variable(name: string): string | undefined {
+    return this.state.environment(name);
+  }
+
+  options(grammar: Grammar, args = this.args): Options {
+    const options = new Options(args, grammar);
+    const [unknown] = options.unknown;
+    if (unknown && !grammar.lenient)
+      this.opaque(`${this.name} ${unknown.slice(0, 40)} is not an option that Firebreak knows`);
+    return options;
+  }
+
+  in(folder: string): Call {
+    const moved = new ProgramCall(this.line, this.name, this.args, this.state, this.input);
+    moved.outcome = this.outcome;
+    moved.cwd = this.locate(folder || '.') ?? UNKNOWN;
+    return moved;
+  }
+
+  resolve(path: string): string | undefined {
+    return this.locate(path);
+  }
+
+  kindOf(path: string, { follow = true } = {}): PathKind | undefined {
+    return this.at(path, follow, (found) => this.line.tree.kindAt(found));
+  }
+
+  namesIn(folder: string): string[] {
+    return this.at(folder, true, (found) => this.line.tree.namesIn(found)) ?? [];
+  }
+
+  textOf(path: string): string | undefined {
+    return this.at(path, true, (found) =>
+      found === '/dev/stdin' ? this.input.text : found === '/dev/null' ? '' : this.line.tree.textAt(found),
+    );
+  }
+
+  secretsUnder(folder: string): string[] {
+    return this.at(folder, true, (found) => this.line.files.secretsUnder(found)) ?? [];
+  }
+
+  placeOf(path: string): 'workspace' | 'scratch' | 'elsewhere' {
+    const { world } = this.line;
+    const found = this.locate(path);
+    if (found && world.classOf(found, 'delete') === 'scratch') return 'scratch';
+    return found && innermost(found, world.roots) ? 'workspace' : 'elsewhere';
+  }
+
+  git(args: string[], input?: string): string | undefined {
+    this.line.budget.step(1000);
+    return args.some(isUnknown)
+      ? undefined
+      : this.at('.', true, (folder) => this.line.world.git(folder, args, input));
+  }
+
+  isAgentsWork(path: string, text: string): boolean {
+    return this.at(path, false, (found) => this.line.world.isAgentsWork(found, text)) ?? false;
+  }
+
+  read(path: string, { recursive = false } = {}): void {
+    // A link named like a secret is one, wherever it leads.
+    for (const follow of [true, false])
+      this.at(path, follow, (found) => this.line.files.read(found, recursive && follow));
+  }
+
+  write(path: string, options?: { text?: string; append?: boolean; discards?: boolean }): void {
+    const text = options?.text !== undefined && isUnknown(options.text) ? undefined : options?.text;
+    this.at(path, true, (found) => this.line.files.write(found, { ...options, text }));
+  }
+
+  alter(path: string, { recursive = false, follow = true } = {}): void {
+    this.at(path, follow, (found) => this.line.files.alter(found, recursive));
+  }
+
+  makeFolder(path: string): void {
+    this.at(path, true, (found) => this.line.files.makeFolder(found));
+  }
+
+  remove(path: string, { recursive = false } = {}): void {
+    this.at(path, false, (found) => this.line.files.remove(found, recursive));
+  }
+
+  move(from: string, to: string): void {
+    const [source, destination] = [this.locate(from, false), this.locate(to, false)];
+    if (source && destination) this.line.files.transfer(source, destination, true);
+    else if (destination) this.line.files.write(destination);
+    else if (source) this.line.findings.intend({ operation: 'delete', path: source, renamed: true });
+  }
+
+  copy(from: string, to: string): void {
+    const [source, destination] = [this.locate(from), this.locate(to)];
+    if (source && destination) this.line.files.transfer(source, destination, false);
+    else if (destination) this.line.files.write(destination);
+    else this.read(from, { recursive: true });
+  }
+
+  link(target: string, path: string, { symbolic }: { symbolic: boolean }): void {
+    const { files } = this.line;
+    if (symbolic)
+      this.at(path, false, (found) => files.symlink(isUnknown(target) ? '/dev/null' : target, found));
+    else
+      this.at(path, false, (found) => this.at(target, true, (original) => files.hardLink(original, found)));
+  }
+
+  gitWrites(repository: string, { checksOut = false } = {}): void {
+    const { repositories } = this.line.findings;
+    this.at(repository, true, (found) =>
+      repositories.set(found, { checksOut: checksOut || (repositories.get(found)?.checksOut ?? false) }),
+    );
+  }
+
+  contact(host: string, { port, configured, sends }: Contact = {}): void {
+    const { world, secrets, findings } = this.line;
+    const name = host.toLowerCase();
+    const listed = world.policy.network.allow.some(
+      (pattern) => patternTest(pattern)(name) || patternTest(pattern)(`${name}:${port}`),
+    );
+    const approved = !sends && !isUnknown(host) && (Boolean(configured) || listed || LOOPBACK.test(name));
+    // An approved host is who a token in the environment is for.
+    const carriesSecret =
+      !approved &&
+      !listed &&
+      !LOOPBACK.test(name) &&
+      secrets.some((secret) => [...this.args, this.input.text].some((text) => text?.includes(secret)));
+    findings.contact({
+      kind: 'network',
+      host: host.replaceAll(UNKNOWN, '?'),
+      port,
+      ...(approved && { approved }),
+      ...(sends && { sends }),
+      ...(carriesSecret && { carriesSecret }),
+    });
+  }
+
+  hazard(kind: Hazard, detail: string, advice: string): void {
+    this.line.findings.hazard(kind, detail.replaceAll(UNKNOWN, '…'), advice);
+  }
+
+  opaque(why: string): void {
+    this.line.findings.opaque(why.replaceAll(UNKNOWN, '…'));
+  }
+
+  runsScript(path: string, entries?: readonly string[]): void {
+    this.at(path, true, (found) => runsScript(this.line, found, entries));
+  }
+
+  prints(text: string): void {
+    this.line.budget.produce(text.length);
+    this.outcome.printed = (this.outcome.printed ?? '') + text;
+  }
+
+  succeeds(): void {
+    this.outcome.succeeds = true;
+  }
+
+  run(argv: readonly string[], options: Launch = {}): void {
+    if (argv.length > 0)
+      this.outcome.launches.push(
+        launch(this.line, argv, this.launched(options), new Stdin(options.input ?? this.input)),
+      );
+  }
+
+  shell(script: string, options: Launch & { args?: readonly string[] } = {}): void {
+    const state = this.launched(options, options.args?.length ? options.args : [this.name]);
+    this.outcome.launches.push(this.line.runText(script, state, new Stdin(options.input ?? this.input)));
+  }
+
+  private launched({ cwd, env = {} }: Launch, args?: readonly string[]): ShellState {
+    const state = this.state.child(args);
+    state.cwd = cwd === undefined ? this.cwd : (this.locate(cwd) ?? UNKNOWN);
+    for (const [name, value] of Object.entries(env)) state.set(name, value, true);
+    return state;
+  }
+
+  private locate(path: string, follow = true): string | undefined {
+    return locate(this.line, this.cwd, path, follow);
+  }
+
+  private at<Value>(path: string, follow: boolean, use: (found: string) => Value): Value | undefined {
+    const found = this.locate(path, follow);
+    return found === undefined ? undefined : use(found);
+  }
+}

@@ -1,0 +1,39 @@
+import type { Parser } from 'web-tree-sitter';
+import type { Operation, PathClass } from '../core/effects';
+import type { Policy } from '../core/policy';
+import type { PathKind } from './call';
+
+/** All that reading may ask about the machine. Paths are absolute and resolved; nothing here changes anything. */
+export interface World {
+  parser: Parser;
+  policy: Policy;
+  home: string;
+  roots: readonly string[];
+  classOf(path: string, operation: Operation): PathClass;
+  kindAt(path: string): PathKind | undefined;
+  linkTarget(path: string): string;
+  namesIn(folder: string): string[];
+  textAt(path: string): string | undefined;
+  /** A path and all below it, less the insides of scratch folders. Undefined if that is too many. */
+  expand(path: string): string[] | undefined;
+  /** Undefined if the folder is too large to search. */
+  secretsUnder(folder: string): string[] | undefined;
+  git(folder: string, args: string[], input?: string): string | undefined;
+  /** Whether an agent left exactly this text at this path, on top of nothing of a person's. */
+  isAgentsWork(path: string, text: string): boolean;
+  /** Whether an agent has changed the code in a script; of a package.json, the named entries or else any. */
+  agentChanged(path: string, entries?: readonly string[]): boolean;
+}
+
+/** One operation on one resolved path that a line would perform. */
+export interface Intent {
+  operation: Operation;
+  path: string;
+  directory?: boolean;
+  renamed?: boolean;
+  discards?: boolean;
+  /** The file on disk whose content would take this one's place. */
+  replacedBy?: string;
+  /** The whole new content, where it is known. */
+  text?: string;
+}
