@@ -47,6 +47,8 @@ export interface Call {
   readonly memory: Map<string, unknown>;
 
   variable(name: string): string | undefined;
+  /** A variable as the agent's environment had it, before the line ran. */
+  inherited(name: string): string | undefined;
   /** Parses `args`, or the words given. An option that the grammar lacks makes the line opaque. */
   options(grammar: Grammar, args?: readonly string[]): Options;
   /** The same call, in another folder. */
@@ -65,6 +67,8 @@ export interface Call {
   secretsUnder(folder: string): string[];
   /** Whether a path lies in the workspace, in scratch space, or elsewhere. */
   placeOf(path: string): 'workspace' | 'scratch' | 'elsewhere';
+  /** Whether an earlier part of the line changes a file below a folder, so that Git's answers may be out of date. */
+  changedBefore(folder: string): boolean;
   /** Runs a read-only Git command in the call's folder, with the repository's programs switched off. */
   git(args: string[], input?: string): string | undefined;
 

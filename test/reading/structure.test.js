@@ -42,7 +42,10 @@ describe('reading: shell structure', () => {
         "x='a[$(id)]'; echo $((x))",
         'source src/app.js',
         'ls **/x',
-        'ls /proc/self/cwd/src > /proc/self/cwd/x',
+        'cat /proc/self/cwd/.env',
+        'false && f() { :; }; f',
+        "sh -c 'touch a{,.bak}'",
+        'touch new\r',
       ],
       QUARANTINE: [
         'echo x > .github/workflows/ci.yml',

@@ -7,6 +7,8 @@ import { locate, Stdin, type Line, type Result } from './line';
 import { patternTest } from './patterns';
 import type { ShellState } from './state';
 
+const PLAIN_SHELLS = new Set(['sh', 'dash', 'ash']);
+const BASH_ONLY = /(?<!\$)\{[^{}\s]*(,|\.\.)[^{}\s]*\}|\$'|&>|\[\[|<<<|\(\(.*\)\)|\w=~|echo[^|;&]*\\/;
 const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d{1,3}){3}|0\.0\.0\.0|\[?::1\]?)$/;
 
 export function runsScript({ findings, tree, world }: Line, path: string, entries?: readonly string[]): void {
@@ -55,6 +57,10 @@ export class ProgramCall implements Call {
     return this.state.environment(name);
   }
 
+  inherited(name: string): string | undefined {
+    return this.state.original(name);
+  }
+
   options(grammar: Grammar, args = this.args): Options {
     const options = new Options(args, grammar);
     const [unknown] = options.unknown;
@@ -97,6 +103,10 @@ export class ProgramCall implements Call {
     const found = this.locate(path);
     if (found && world.classOf(found, 'delete') === 'scratch') return 'scratch';
     return found && innermost(found, world.roots) ? 'workspace' : 'elsewhere';
+  }
+
+  changedBefore(folder: string): boolean {
+    return this.at(folder, true, (found) => this.line.tree.changesBelow(found)) ?? true;
   }
 
   git(args: string[], input?: string): string | undefined {
@@ -215,6 +225,8 @@ export class ProgramCall implements Call {
 
   shell(script: string, options: Launch & { args?: readonly string[] } = {}): void {
     const state = this.launched(options, options.args?.length ? options.args : [this.name]);
+    if (PLAIN_SHELLS.has(this.name) && BASH_ONLY.test(script))
+      this.opaque(`${this.name} may not be Bash, and the script uses Bash's own syntax`);
     this.outcome.launches.push(this.line.runText(script, state, new Stdin(options.input ?? this.input)));
   }
 

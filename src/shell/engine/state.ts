@@ -1,5 +1,5 @@
 import { UNKNOWN } from '../call';
-import type { Statement } from '../syntax/ast';
+import { unreadable, type Statement } from '../syntax/ast';
 
 interface Variable {
   /** Undefined once the line has unset it. */
@@ -40,6 +40,11 @@ export class ShellState {
     if (own) return own.value;
     if (name === 'PWD') return this.cwd;
     return Object.hasOwn(this.inherited, name) && name !== '_' ? this.inherited[name] : UNKNOWN;
+  }
+
+  /** The value before the line began. */
+  original(name: string): string | undefined {
+    return this.inherited[name];
   }
 
   /** Whether the line has left a variable as it found it. */
@@ -127,6 +132,9 @@ export class ShellState {
     if (this.args !== other.args) this.args = undefined;
     if (this.folderStack.join('\0') !== other.folderStack.join('\0')) this.folderStack = [UNKNOWN];
     this.jumped ||= other.jumped;
-    for (const [name, body] of other.functions) if (!this.functions.has(name)) this.functions.set(name, body);
+    for (const [name, body] of [...other.functions, ...this.functions]) {
+      if (this.functions.get(name) !== other.functions.get(name))
+        this.functions.set(name, unreadable(`${name} may or may not be a function`, body));
+    }
   }
 }

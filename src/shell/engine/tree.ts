@@ -47,8 +47,8 @@ export class Tree {
     return [...this.planned.keys()].filter((each) => isInside(each, path));
   }
 
-  isRemoved(path: string): boolean {
-    return this.removed.has(path);
+  changesBelow(folder: string): boolean {
+    return [...this.planned.keys(), ...this.removed].some((path) => isInside(path, folder));
   }
 
   kindAt(path: string): PathKind | undefined {

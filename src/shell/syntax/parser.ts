@@ -31,7 +31,9 @@ export function parseScript(parser: Parser, source: string, budget: Budget): Sta
     };
     const reader = new StatementReader(context);
     const statement = reader.block(rootNode.children);
-    const skipped = source.slice(0, rootNode.startIndex) + source.slice(rootNode.endIndex);
+    const skipped =
+      source.slice(0, rootNode.firstChild?.startIndex) +
+      source.slice(rootNode.lastChild?.endIndex ?? source.length);
     return rootNode.hasError || /[^ \t\n]/.test(skipped.replaceAll('\\\n', ''))
       ? unreadable('it does not parse', statement)
       : statement;

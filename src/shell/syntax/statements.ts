@@ -43,7 +43,7 @@ export class StatementReader {
       if (!BLANK.test(gap) || (previous && startsNoWord))
         statements.push(unreadable('it has unusual spacing'));
       if (!node.isNamed || node.type === 'comment') return;
-      const statement = this.statement(node);
+      const statement = this.context.budget.nested(() => this.statement(node));
       statements.push(nodes[position + 1]?.type === '&' ? { type: 'subshell', body: statement } : statement);
     });
     return statements.length === 1 && statements[0] ? statements[0] : { type: 'sequence', statements };
@@ -52,7 +52,7 @@ export class StatementReader {
   private statement(node: Node): Statement {
     this.context.budget.step();
     const units: Unit[] = [];
-    this.context.budget.nested(() => this.flatten(node, units, undefined, 0));
+    this.flatten(node, units, undefined, 0);
     const links: { operator?: string; stages: Statement[] }[] = [];
     for (const unit of units) {
       const stage = this.finish(unit);
