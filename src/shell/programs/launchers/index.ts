@@ -1,3 +1,18 @@
 import type { ProgramTable } from '../../call';
+import { FINDERS } from './find';
+import { INTERPRETERS } from './interpreters';
+import { PRIVILEGE } from './privilege';
+import { SHELLS } from './shells';
+import { TERMINALS } from './terminals';
+import { WRAPPERS } from './wrappers';
+import { BATCHERS } from './xargs';
 
-export const LAUNCHER_PROGRAMS: ProgramTable[] = [];
+export const LAUNCHER_PROGRAMS: ProgramTable[] = [
+  WRAPPERS,
+  PRIVILEGE,
+  SHELLS,
+  INTERPRETERS,
+  TERMINALS,
+  BATCHERS,
+  FINDERS,
+];

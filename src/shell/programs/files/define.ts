@@ -1,0 +1,34 @@
+import { isUnknown, type Call, type Program } from '../../call';
+import { Options, type Grammar } from '../../options';
+
+export const wordSet = (text: string): ReadonlySet<string> => new Set(text.split(/\s+/).filter(Boolean));
+
+/** A program that reads its command line by one grammar, and does nothing else when asked for help. */
+export function program(options: string | Grammar, body: (call: Call, options: Options) => void): Program {
+  const grammar = typeof options === 'string' ? { options } : options;
+  return (call) => {
+    const parsed = call.options(grammar);
+    // BSD programs take a `--help` that follows an operand for one more operand, and carry on.
+    if (parsed.onlyExplains && new Options(call.args, { ...grammar, stopsAtOperand: true }).onlyExplains)
+      return;
+    body(call, parsed);
+  };
+}
+
+/** Joins without tidying, because `..` after a link is not the link's folder. */
+export const inside = (folder: string, name: string): string =>
+  folder.endsWith('/') ? folder + name : `${folder}/${name}`;
+
+/** Asks of a child, since the temp folder is not scratch although all that it holds is. */
+export const holdsOutsideFiles = (call: Call, folder: string): boolean =>
+  !isUnknown(folder) && call.placeOf(inside(folder, '*')) === 'elsewhere';
+
+/** Files whose names cannot be known appear in a folder. Outside the workspace, that is already enough to judge. */
+export function fillsFolder(call: Call, folder: string, why: string): void {
+  call.opaque(why);
+  if (holdsOutsideFiles(call, folder)) call.write(inside(folder, '*'));
+}
+
+export function needsReview(call: Call, detail: string, advice = 'Ask the user to do this.'): void {
+  call.hazard('needs-review', detail, advice);
+}
