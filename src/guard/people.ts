@@ -67,6 +67,10 @@ export class People {
     this.presenceOf(window).activities.set(id, { ...resolved, since: Date.now() });
   }
 
+  dismiss(window: EditorWindow, id: string): void {
+    this.presences.get(window)?.activities.delete(id);
+  }
+
   /** The activity stays open, and so its changes stay the person's, until `account` is done with it. */
   async end(
     window: EditorWindow,

@@ -1,4 +1,5 @@
 import { sha256 } from '../../core/digest';
+import { onlyReads } from '../../core/effects';
 import { hashOf } from '../../core/entries';
 import type { GuardApi, GuardStatus } from '../../core/protocol';
 import { UserError } from '../../platform/errors';
@@ -109,7 +110,16 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
       return statusOf(guard);
     },
     unsaved: ({ paths }) => (people.setUnsaved(client, paths), null),
-    beginActivity: ({ id, activity }) => (people.begin(client, id, activity), null),
+    async beginActivity({ id, activity }) {
+      people.begin(client, id, activity);
+      // A command that only reads cannot be the author of any change.
+      if (activity.kind === 'terminal' && activity.command.trim()) {
+        const action = { kind: 'command', command: activity.command, shell: 'posix' } as const;
+        const { learnt, effects } = await pipeline.check({ agent: 'user', action });
+        if (learnt === 'read' && onlyReads(effects)) people.dismiss(client, id);
+      }
+      return null;
+    },
     async endActivity({ id }) {
       await people.end(client, id, (activity) => accountFor(activity, guard));
       return null;
