@@ -14,6 +14,8 @@ export interface FileEffect {
   path: string;
   class: PathClass;
   directory?: boolean;
+  /** A command names it for deletion, but nothing is there. */
+  absent?: boolean;
   /** One half of a rename: the content lives on under another name. */
   renamed?: boolean;
   /** The file belongs to Firebreak, or the change would switch Firebreak off. */

@@ -58,7 +58,11 @@ function hazardRule(hazard: Hazard, verdict: Rule['verdict']): Rule {
 }
 
 export const countsAsDelete = (effect: FileEffect): boolean =>
-  effect.operation === 'delete' && effect.class !== 'scratch' && !effect.renamed && !effect.directory;
+  effect.operation === 'delete' &&
+  effect.class !== 'scratch' &&
+  !effect.renamed &&
+  !effect.directory &&
+  !effect.absent;
 
 const closedByPolicyError: Rule = {
   name: 'policy-error',

@@ -21,6 +21,7 @@ const SECRET_FILE = pattern(
     ...[
       '.env',
       '.env.*',
+      '.env~',
       '*.env',
       '.dev.vars',
       '.netrc',

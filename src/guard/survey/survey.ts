@@ -61,6 +61,7 @@ export class Survey {
     const effect: FileEffect = { kind: 'file', operation, path, class: classifier.classOf(path, operation) };
     if (directory) effect.directory = true;
     if (renamed) effect.renamed = true;
+    else if (operation === 'delete' && !before) effect.absent = true;
     if (classifier.tampers(path, operation)) effect.tampers = true;
     if (operation === 'read') return effect;
     if (isUnsaved(path)) effect.loses = 'unsaved';
