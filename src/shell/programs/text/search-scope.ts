@@ -1,0 +1,61 @@
+import { Minimatch } from 'minimatch';
+import { globFault } from '../../../core/globs';
+import type { Call } from '../../call';
+import { mayMatch, type Query } from './patterns';
+import { readFiles } from './reader';
+import { withinTimeLimit } from './time-limit';
+
+export interface Search {
+  query: Query;
+  paths: string[];
+  recursive: boolean;
+  /** `names` covers counts and exit codes too; `anything` is for a search that prints lines that do not match. */
+  prints: 'names' | 'matches' | 'anything';
+  /** Whether the search's filters let it open a file, given the names that lead to it from the folder. */
+  opens?: (names: string[]) => boolean;
+  /** Whether the program's own habits, such as ignore files, keep it from a file. It may be slow. */
+  skips?: (names: string[], folder: string) => boolean;
+}
+
+/** Throws for a glob that is too large to expand. */
+export function matchesGlob(name: string, glob: string, { braces = false, nocase = false } = {}): boolean {
+  const fault = globFault(glob);
+  if (fault) throw new Error(`A glob ${fault}`);
+  const options = { dot: true, noext: true, nonegate: true, nocomment: true, nobrace: !braces, nocase };
+  return new Minimatch(glob, options).match(name);
+}
+
+function secretsPrinted(call: Call, search: Search, folder: string): string[] {
+  const { opens, skips } = search;
+  const base = `${call.resolve(folder) ?? folder}/`.replace(/^\/\/$/, '/');
+  // A secret that lies elsewhere is reached through a link, whose name is not known here.
+  const namesOf = (secret: string) =>
+    secret.startsWith(base) ? secret.slice(base.length).split('/') : undefined;
+  const passes = (secret: string, test: (names: string[]) => boolean) => {
+    const names = namesOf(secret);
+    return !names || test(names);
+  };
+  let secrets = call.secretsUnder(folder);
+  if (opens && secrets.length > 0) {
+    const all = secrets;
+    secrets = withinTimeLimit(() => all.filter((secret) => passes(secret, opens))) ?? all;
+  }
+  if (search.prints === 'matches' && secrets.length > 0) {
+    const texts = new Map(secrets.map((secret) => [secret, call.textOf(secret)]));
+    const matching = withinTimeLimit(() =>
+      [...texts].filter(([, text]) => text === undefined || mayMatch(search.query, text)),
+    );
+    secrets = matching?.map(([secret]) => secret) ?? secrets;
+  }
+  return secrets.filter((secret) => passes(secret, (names) => !skips?.(names, folder)));
+}
+
+/** A path that is named is read. A secret that is only met on the way is read if some of it may be printed. */
+export function reportSearch(call: Call, search: Search): void {
+  for (const path of search.paths) {
+    const isFolder = call.kindOf(path) === 'dir';
+    if (isFolder && !search.recursive) continue;
+    readFiles(call, [path]);
+    if (isFolder && search.prints !== 'names') readFiles(call, secretsPrinted(call, search, path));
+  }
+}
