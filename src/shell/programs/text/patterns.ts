@@ -16,6 +16,8 @@ export interface Query {
   multiline?: boolean;
 }
 
+type Piece = 'start' | 'anchor' | 'atom' | 'repeat';
+
 const CLASSES: Record<string, string> = {
   alpha: 'A-Za-z',
   digit: '0-9',
@@ -59,7 +61,7 @@ function translateSet(body: string): string | undefined {
 function translatePosix(pattern: string, extended: boolean): string | undefined {
   const interval = extended ? /\{(\d*)(,\d*)?\}/y : /\{(\d*)(,\d*)?\\\}/y;
   let source = '';
-  let previous: 'start' | 'anchor' | 'atom' | 'repeat' = 'start';
+  let previous: Piece = 'start';
   for (let at = 0; at < pattern.length; at++) {
     const escaped = pattern[at] === '\\';
     const letter = pattern.charAt(escaped ? ++at : at);
@@ -68,7 +70,7 @@ function translatePosix(pattern: string, extended: boolean): string | undefined 
     interval.lastIndex = at;
     const bounds = isOperator && letter === '{' ? interval.exec(pattern) : null;
     let piece: string | undefined = literal(letter);
-    let kind: typeof previous | 'start' | 'anchor' | 'atom' | 'repeat' = 'atom';
+    let kind: Piece = 'atom';
     if (!isOperator)
       piece = escaped ? (ESCAPES[letter] ?? (/[a-z\d]/i.test(letter) ? undefined : piece)) : piece;
     else if (bounds || '*+?'.includes(letter)) {
@@ -106,7 +108,15 @@ function translate(pattern: string, syntax: Syntax): string | undefined {
   return syntax === 'perl' ? translatePerl(pattern) : translatePosix(pattern, syntax === 'extended');
 }
 
-/** May throw, or never end: call it within a time limit. */
+function compile(source: string, flags: string): RegExp | undefined {
+  try {
+    return new RegExp(source, flags);
+  } catch {
+    return undefined;
+  }
+}
+
+/** May never end: call it within a time limit. */
 export function mayMatch(query: Query, text: string): boolean {
   const lines = text.replace(/\n$/, '').split('\n');
   if (text.includes('\r')) lines.push(...text.split(/\r\n?/));
@@ -118,7 +128,7 @@ export function mayMatch(query: Query, text: string): boolean {
     const isPlain = query.syntax === 'fixed' || literal(pattern) === pattern;
     if (!isPlain && (query.multiline || !isAscii(text))) return true;
     const source = translate(pattern, query.syntax);
-    if (source === undefined) return true;
+    if (source === undefined || !compile(source, 'u')) return true;
     const bounded = { word: `(?<!\\w)(?:${source})(?!\\w)`, line: `^(?:${source})$`, none: source };
     const cases = query.foldsCase || pattern !== given ? ['su', 'sui'] : ['su'];
     return cases.some((flags) => {
