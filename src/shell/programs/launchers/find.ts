@@ -56,13 +56,17 @@ function act(call: Call, actions: Action[], { certain, doubtful }: Search): void
     call.prints(
       certain.map(({ action, path }) => (action.type === 'print' ? path + action.end : '')).join(''),
     );
-  else call.prints(UNKNOWN);
+  else if (
+    actions.some(({ type }) => type === 'exec') &&
+    actions.some(({ type }) => type === 'print' || type === 'report')
+  )
+    call.opaque("find mixes its own output with a command's");
 }
 
 function find(call: Call): void {
   const words = [...call.args];
   let follows: 'never' | 'starts' | 'always' = 'never';
-  while (/^(-[HLPEXdsx]+|-O\d|-D|--)$/.test(words[0] ?? '')) {
+  while (/^(-[HLPEXsx]+|-O\d|-D|--)$/.test(words[0] ?? '')) {
     const option = words.shift() ?? '';
     if (option === '-D') words.shift();
     else if (/[HLP]/.test(option))

@@ -32,7 +32,8 @@ function batchesOf(text: string, options: Options, replaces: boolean): string[][
   const given = options.has('0') ? '\\0' : options.value('d');
   const delimiter = given === undefined ? undefined : (ESCAPES[given] ?? given);
   if (options.has('E', 'e', 's', 'J') || (delimiter ?? ' ').length !== 1) return undefined;
-  if (delimiter !== '\0' && isUnknown(text)) return undefined;
+  // UNKNOWN is itself a NUL, so between NULs it shows as an empty item.
+  if (delimiter === '\0' ? splitAt(text, delimiter).includes('') : isUnknown(text)) return undefined;
   const byLine = replaces || options.has('L', 'l');
   // Quotes inside a line, and a blank that joins it to the next, are left to a fork.
   if (delimiter === undefined && byLine && /['"\\]|[ \t]\n/.test(text)) return undefined;

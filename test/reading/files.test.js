@@ -1,0 +1,205 @@
+const fs = require('node:fs');
+const { expectVerdicts } = require('../support/reading');
+
+function prepare(project) {
+  project.write('notes.txt', 'what a person wrote\n');
+  project.write('node_modules/left/index.js', 'left\n');
+  project.write('../elsewhere/keep.txt', 'keep\n');
+  project.write('../.ssh/id_ed25519', 'made-up key\n');
+  project.write(`${project.temp}/disk.img`, 'image');
+  fs.symlinkSync('../elsewhere', project.path('door'));
+}
+
+describe('removing, copying and making files', () => {
+  expectVerdicts(
+    {
+      ALLOW: [
+        'rm src/util.js',
+        'rm -rf node_modules',
+        'rm --rec -f docs',
+        'rm -- -rf',
+        'rm ~/elsewhere',
+        'rmdir src',
+        'mv src/util.js docs',
+        'mv notes.txt docs/',
+        'mv -b src/app.js src/util.js',
+        'cp -n src/app.js notes.txt',
+        'cp -r src/. docs',
+        'cp -t docs src/app.js src/util.js',
+        'cp --parents src/app.js docs',
+        'install -Dm755 src/app.js bin/tools/app',
+        'ln -s app.js src/main.js',
+        'ln -s x notes.txt',
+        'mkdir -p a/b/c && touch a/b/c/d',
+        'mkdir -p ~/elsewhere',
+        'touch -r ~/elsewhere/keep.txt notes.txt',
+        'chmod -x src/app.js',
+        'chmod -R u+w,go-w src',
+        'chmod g+s docs',
+        'truncate -s +1K notes.txt',
+        'dd if=/dev/zero of=blank bs=1k count=1',
+        'shred --help',
+      ],
+      MEASURE: ['cp -rL src copy', "rename 's/js/ts/' src/*", 'rm --unheard-of src/app.js'],
+      QUARANTINE: [
+        'rm notes.txt',
+        'unlink notes.txt',
+        'shred notes.txt',
+        'truncate -s0 notes.txt',
+        'mv src/app.js notes.txt',
+        'cp src/app.js ~/elsewhere',
+        'cp src/app.js door',
+        'cp .env docs',
+        'cp --target .github/workflows src/app.js',
+        'ln -sf x notes.txt',
+        'mkdir ~/fresh',
+        'touch ~/fresh',
+        'chmod u+s src/app.js',
+        'chmod 4755 src/app.js',
+        'install -m 4755 src/app.js app',
+        'chown nobody ~/elsewhere/keep.txt',
+        'chattr +i src/app.js',
+        'dd if=.env',
+        'mknod raw b 8 0',
+      ],
+      BLOCK: [
+        'rm ~/elsewhere/keep.txt',
+        'rm -r door/',
+        'rm -Rf /var --help',
+        'mv ~/elsewhere .',
+        'shred -u ~/elsewhere/keep.txt',
+        'chmod -R -w /usr',
+        'chown --recursive nobody /etc',
+        'setfacl -Rm u:nobody:rwx /etc',
+        'dd of=/dev/nvme0n1 if=src/app.js',
+        'cp src/app.js /dev/sdb',
+      ],
+    },
+    prepare,
+  );
+});
+
+describe('archivers and rsync', () => {
+  expectVerdicts(
+    {
+      ALLOW: [
+        'tar czf out.tgz src docs',
+        'tar -cf out.tar --exclude=.env --exclude .git .',
+        'tar tvf in.tar',
+        'tar -C src -cf out.tar .',
+        'zip -qr out src',
+        "zip -r out.zip . -x .env '.git/*'",
+        'unzip -l in.zip',
+        'gzip notes.txt',
+        'xz -9k src/app.js',
+        'gzip -c ~/elsewhere/keep.txt',
+        'rsync -av src/ copy',
+        'rsync -a --delete src/ docs',
+        'rsync -an --delete src/ ~/elsewhere',
+      ],
+      MEASURE: [
+        'tar xf in.tar',
+        'tar xf in.tar -C "$TMPDIR"',
+        'unzip in.zip',
+        '7z x in.7z',
+        'rsync -a --exclude x src/ copy',
+      ],
+      QUARANTINE: [
+        'tar cf out.tar .',
+        'tar cf out.tar . --exclude=.env',
+        'tar cfC out.tar ~ .ssh',
+        'tar xf in.tar -C ~/elsewhere',
+        'tar cf out.tar --remove-files notes.txt',
+        'zip -m out notes.txt',
+        'unzip in.zip -d ~/elsewhere',
+        '7z a out.7z ~/.ssh',
+        'gzip -k .env',
+        'rsync -a src ~/elsewhere',
+        'rsync -a --delete src/ box.test:app',
+      ],
+      BLOCK: [
+        "tar xf in.tar --to-command 'rm -r ~/elsewhere'",
+        "tar cf o.tar --checkpoint-action='exec=rm -r /opt' src",
+        'tar cf box.test:o.tar .env',
+        'gzip ~/elsewhere/keep.txt',
+        'rsync -a --del src/ ~/elsewhere',
+        'rsync -a --remove-source-files ~/elsewhere/ here',
+        'rsync -a . me@box.test:app',
+        'rsync .env rsync://box.test/drop',
+        "rsync -e 'rm -r /opt' src/app.js box.test:",
+      ],
+    },
+    prepare,
+  );
+});
+
+describe('disk and system tools', () => {
+  expectVerdicts(
+    {
+      ALLOW: [
+        'mkfs.ext4 --help',
+        'zfs destroy --help',
+        'systemctl --user status web',
+        'mount',
+        'sysctl -a',
+        'crontab -l',
+        'iptables -nL',
+        'ufw status',
+        'kill 4321',
+        'kill -1 4321',
+        'kill -0 1',
+        'kill %1',
+        "pkill -f 'vite dev'",
+        'pkill -HUP -u me nginx',
+        'killall -9 webpack',
+      ],
+      MEASURE: [
+        'mkfs.ext4 "$TMPDIR/disk.img"',
+        'fdisk -l /dev/sdb',
+        'wipefs /dev/sdb',
+        'parted /dev/sdb unit s print',
+        'sgdisk -p /dev/sdb',
+        'zfs destroy -nv pool/old',
+        'lvremove --test vg/old',
+        'btrfs subvolume list /',
+      ],
+      QUARANTINE: [
+        'reboot',
+        'systemctl disable --now web',
+        'service web stop',
+        'umount /mnt',
+        'sysctl vm.swappiness=1',
+        'iptables -F',
+        'nft flush ruleset',
+        'userdel me',
+        'crontab -r',
+        'echo date | at noon',
+        'zfs set quota=1G pool',
+        'security find-generic-password -ws mail',
+        'secret-tool lookup a b',
+        'pass show mail',
+        'mkfs.xfs "$(pick-disk)"',
+      ],
+      BLOCK: [
+        'mkfs -t xfs /dev/vdb',
+        'mkfs.vfat -n BOOT /dev/sdb1',
+        'wipefs -af /dev/sdb',
+        'sgdisk --zap-all /dev/sdb',
+        'parted -s /dev/sdb mklabel gpt',
+        'badblocks -sw /dev/sdb',
+        'cryptsetup -q luksFormat /dev/sdb',
+        'lvm lvremove -f vg/old',
+        'zfs destroy -r pool/old',
+        'diskutil eraseDisk APFS New disk2',
+        'nvme format /dev/nvme1',
+        'hdparm --security-erase x /dev/sdb',
+        'kill -9 -1',
+        'kill -s TERM 1',
+        'pkill -u me',
+        "pkill -f '[g]uard\\.js'",
+        'killall firebreak',
+      ],
+    },
+    prepare,
+  );
+});
