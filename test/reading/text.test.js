@@ -47,7 +47,7 @@ describe('reading text tools', () => {
         'tree -L 2 -I node_modules',
         'date -u +%F; date -r .env; hostname -f',
         'jq -r --arg name .env .env package.json',
-        "yq '.env' compose.yml",
+        "yq '.services' compose.yml",
         'echo x | tee -a notes.txt',
         'less +G src/app.js',
         'man ls',
