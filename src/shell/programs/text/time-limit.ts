@@ -1,3 +1,4 @@
+// eslint-disable-next-line no-restricted-imports -- It does no I/O, and nothing else can interrupt a regular expression.
 import { createContext, Script, type Context } from 'node:vm';
 
 const LIMIT_MS = 250;
