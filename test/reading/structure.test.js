@@ -42,7 +42,7 @@ describe('reading: shell structure', () => {
         "x='a[$(id)]'; echo $((x))",
         'source src/app.js',
         'ls **/x',
-        'cat /proc/self/cwd/.env',
+        'cat /proc/self/cwd/x',
         'false && f() { :; }; f',
         "sh -c 'touch a{,.bak}'",
         'touch new\r',

@@ -9,6 +9,8 @@ const mkdir = program(`${MAKING} p|parents v|verbose`, (call, options) => {
     if (options.has('p')) makeFolders(call, path);
     else if (!call.kindOf(path, { follow: false })) call.makeFolder(path);
   }
+  const made = (path: string) => call.kindOf(path) === 'dir' && call.placeOf(path) !== 'elsewhere';
+  if (options.has('p') && options.operands.every(made)) call.succeeds();
 });
 
 const touch = program(
