@@ -10,7 +10,8 @@ const IDENTIFIES = /^(-i|--[\w-]*(key|cert|kubeconfig|identity|credential|passwo
 function contactService(call: Call, { tool, options }: Line, sends: boolean): void {
   const endpoints = valuesOf(options, tool.endpoints);
   for (const endpoint of endpoints) reach(call, endpoint, { sends });
-  if (endpoints.length === 0) call.contact(tool.service ?? `${call.name}'s service`, { configured: true, sends });
+  if (endpoints.length === 0)
+    call.contact(tool.service ?? `${call.name}'s service`, { configured: true, sends });
   for (const arg of call.args) {
     const path = /(?:^|=)(?:fileb?:\/\/|@)(.+)$/s.exec(arg)?.[1];
     if (path && call.kindOf(path) === 'file') call.read(path);
@@ -70,11 +71,13 @@ export const transfers =
     const target = line.operands.at(-1) ?? '-';
     const sources = line.operands.slice(0, -1);
     for (const path of line.operands.filter((each) => each !== '-' && !isRemote(each)))
-      if (path !== target || sources.some((source) => !isRemote(source))) call.read(path, { recursive: true });
+      if (path !== target || sources.some((source) => !isRemote(source)))
+        call.read(path, { recursive: true });
     const uploads = line.operands.slice(1).some(isRemote);
     contactService(call, line, uploads);
     if (uploads || target === '-') return;
-    const many = ['recursive', 'r', 'R'].some((name) => line.options.has(name)) || !/ (cp|copyto)$/.test(line.title);
+    const many =
+      ['recursive', 'r', 'R'].some((name) => line.options.has(name)) || !/ (cp|copyto)$/.test(line.title);
     if (many || sources.length !== 1 || sources.some((source) => source.includes('*')))
       call.opaque(`${line.title} writes files whose names the other end chooses`);
     const intoFolder = target.endsWith('/') || call.kindOf(target) === 'dir';

@@ -1,5 +1,16 @@
 import type { ProgramTable } from '../../call';
-import { both, changes, client, destroys, harmless, looks, measured, reveals, signsIn, transfers } from './actions';
+import {
+  both,
+  changes,
+  client,
+  destroys,
+  harmless,
+  looks,
+  measured,
+  reveals,
+  signsIn,
+  transfers,
+} from './actions';
 import { hasScheme } from './addresses';
 import { impactOfSql } from './sql';
 import { DESTROYING_VERBS, READING_VERBS, type Action } from './verbs';
@@ -25,7 +36,8 @@ const aws = client('AWS', {
       * get-*secret-value|get-*password*|get-*token*|get-*credentials*|get-login|generate-*token|get-*access-details,
       * get-* --with-decryption|--include-value|--include-values`]: reveals,
     'configure|login|logout, sso login|logout, eks update-kubeconfig': signsIn,
-    's3 ls, s3 cp|mv|rm|sync +dryrun, ec2 * +dry-run, logs tail|filter-log-events, dynamodb scan|query, * wait': looks,
+    's3 ls, s3 cp|mv|rm|sync +dryrun, ec2 * +dry-run, logs tail|filter-log-events, dynamodb scan|query, * wait':
+      looks,
     [`s3 mv, s3 sync --delete, * ${DESTROYING_VERBS}|batch-delete-*|deregister-*|schedule-key-deletion|close-account|release-*`]:
       destroys,
     's3 cp|sync': copies,
@@ -36,11 +48,13 @@ const aws = client('AWS', {
 });
 
 const gcloud = client('Google Cloud', {
-  options: 'project= account= configuration= format= filter= zone= region= verbosity= limit= q|quiet r|R|recursive flags-file=',
+  options:
+    'project= account= configuration= format= filter= zone= region= verbosity= limit= q|quiet r|R|recursive flags-file=',
   unsafe: 'flags-file',
   rules: {
     'info|topic|help, config list|get|get-value, config configurations list, auth|components list': harmless,
-    '* ** print-*-token|config-helper|decrypt|get-key-string, auth describe, ** secrets versions access': reveals,
+    '* ** print-*-token|config-helper|decrypt|get-key-string, auth describe, ** secrets versions access':
+      reveals,
     'auth|config|init|components, * ** get-credentials': signsIn,
     [`* ** ${DESTROYING_VERBS}, storage mv, storage rsync --delete-unmatched-destination-objects`]: destroys,
     'storage cp|rsync': copies,
@@ -64,7 +78,8 @@ const queries: Action = (call, line) => {
 };
 
 const bq = client('BigQuery', {
-  options: 'project_id= dataset_id= location= format= n|max_rows= use_legacy_sql=? nouse_legacy_sql dry_run api=',
+  options:
+    'project_id= dataset_id= location= format= n|max_rows= use_legacy_sql=? nouse_legacy_sql dry_run api=',
   endpoints: 'api',
   rules: {
     'ls|show|head, query +dry_run': looks,
@@ -97,16 +112,24 @@ const onRemotes =
   };
 
 const rclone = client('remote storage', {
-  options: 'n|dry-run v P|progress config= log-file= exclude= include= filter= transfers= max-depth= bwlimit=',
+  options:
+    'n|dry-run v P|progress config= log-file= exclude= include= filter= transfers= max-depth= bwlimit=',
   writes: 'log-file',
   unsafe: 'config password-command',
   rules: {
     'listremotes, config file|paths': harmless,
     'config show|dump, reveal': reveals,
     config: signsIn,
-    'cat': onRemotes(both(looks, (call, { operands }) => operands.filter((path) => !isRcloneRemote(path)).forEach((path) => call.read(path, { recursive: true })))),
-    'ls|lsd|lsl|lsf|lsjson|size|tree|about, sync|copy|move|delete|purge +dry-run, sync|copy|move|delete|purge +n': onRemotes(looks),
-    'check': both(looks, measured),
+    cat: onRemotes(
+      both(looks, (call, { operands }) =>
+        operands
+          .filter((path) => !isRcloneRemote(path))
+          .forEach((path) => call.read(path, { recursive: true })),
+      ),
+    ),
+    'ls|lsd|lsl|lsf|lsjson|size|tree|about, sync|copy|move|delete|purge +dry-run, sync|copy|move|delete|purge +n':
+      onRemotes(looks),
+    check: both(looks, measured),
     'sync|bisync|move|moveto': both(destroys, transfers(isRcloneRemote)),
     'delete|deletefile|purge|rmdir|rmdirs|cleanup|dedupe': destroys,
     'copy|copyto': onRemotes(transfers(isRcloneRemote)),

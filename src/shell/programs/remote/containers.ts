@@ -1,5 +1,17 @@
 import type { ProgramTable } from '../../call';
-import { both, changes, client, destroys, final, harmless, looks, measured, reveals, reviewed, signsIn } from './actions';
+import {
+  both,
+  changes,
+  client,
+  destroys,
+  final,
+  harmless,
+  looks,
+  measured,
+  reveals,
+  reviewed,
+  signsIn,
+} from './actions';
 import { hasScheme, reach } from './addresses';
 import { byVerb, valuesOf, type Action, type Tool } from './verbs';
 
@@ -24,7 +36,8 @@ const COMPOSE: Tool = {
   otherwise: throughDaemon,
 };
 
-const OBJECTS = 'container|image|volume|network|system|builder|buildx|context|node|service|stack|plugin|config|secret|pod|machine|manifest';
+const OBJECTS =
+  'container|image|volume|network|system|builder|buildx|context|node|service|stack|plugin|config|secret|pod|machine|manifest';
 
 const docker = byVerb({
   service: 'a container registry',
@@ -34,10 +47,12 @@ const docker = byVerb({
   unsafe: 'config',
   forwards: 'run|exec|create, container|service run|exec|create, compose',
   rules: {
-    compose: (call, { options, after }) => call.run(['docker-compose', ...options.values('host').map((host) => `--host=${host}`), ...after]),
+    compose: (call, { options, after }) =>
+      call.run(['docker-compose', ...options.values('host').map((host) => `--host=${host}`), ...after]),
     [`${OBJECTS} prune, system reset, volume|stack|service|secret|machine rm|remove, rm|rmi -f|-v|-a, container|image|pod rm|remove -f|-v|-a`]:
       discards,
-    'push, image|manifest|plugin push, build --push, buildx build|bake --push': final('would publish an image'),
+    'push, image|manifest|plugin push, build --push, buildx build|bake --push':
+      final('would publish an image'),
     'secret inspect --showsecret, swarm join-token|unlock-key': reveals,
     [`$, ps|images|logs|inspect|info|version|help|top|stats|port|diff|history|events, ${OBJECTS} ls|list|ps|inspect|logs|top|stats|port|diff|history|df|du|info|events|show|version`]:
       inspects,
@@ -71,7 +86,8 @@ const kubectl = client('the Kubernetes cluster', {
     'config|login|logout': signsIn,
     kustomize: measured,
     'get --raw': both(looks, reviewed('asks for any path of the API, which may hold credentials')),
-    'get|diff, apply|create|delete|replace|patch|run|expose|scale|label|annotate|drain +dry-run': readsObjects,
+    'get|diff, apply|create|delete|replace|patch|run|expose|scale|label|annotate|drain +dry-run':
+      readsObjects,
     'describe|logs|top|explain|events|version|wait|cluster-info|api-resources|api-versions|whoami|status|projects, auth can-i|whoami, rollout status|history':
       looks,
     'delete|drain|apply|replace|delete-project, rollout undo, adm drain|prune': destroys,
@@ -89,7 +105,8 @@ const helm = client('the Kubernetes cluster', {
     'env|completion, repo|plugin|dependency|dep list|ls': harmless,
     'template|lint|create|package|verify|dependency|dep|pull|fetch, show|inspect': measured,
     'get values|all|manifest|hooks': both(looks, reveals),
-    'list|ls|status|history|hist|get|search, repo update|up, install|upgrade|uninstall|delete|rollback +dry-run': looks,
+    'list|ls|status|history|hist|get|search, repo update|up, install|upgrade|uninstall|delete|rollback +dry-run':
+      looks,
     'repo|registry|plugin': signsIn,
     'uninstall|delete|del|un|rollback|push, upgrade --force|--reset-values': destroys,
     'install|upgrade': changes,
@@ -100,7 +117,9 @@ const localMachines = byVerb({
   options: 'p|profile= name=',
   rules: {
     'status|version|help|list|ls|get|ip|global-status, * list|ls': harmless,
-    'delete|destroy|purge, * delete|remove|rm|prune': final('would delete a cluster or a machine, with its data'),
+    'delete|destroy|purge, * delete|remove|rm|prune': final(
+      'would delete a cluster or a machine, with its data',
+    ),
   },
   otherwise: throughDaemon,
 });

@@ -90,7 +90,9 @@ function filesSent(options: Options): string[] {
 
 function reportOutputs(call: Call, options: Options, urls: string[]): void {
   const folder = options.value('output-dir');
-  const named = options.has('remote-name', 'remote-name-all') ? urls.map((url) => basename(addressOf(url).path)) : [];
+  const named = options.has('remote-name', 'remote-name-all')
+    ? urls.map((url) => basename(addressOf(url).path))
+    : [];
   for (const path of [...options.values('output'), ...named].filter((each) => each && each !== '-')) {
     if (/#\d|\[.*\]/.test(path)) call.opaque('curl names its output after a pattern');
     call.write(folder ? `${folder}/${path}` : path);
@@ -121,7 +123,10 @@ function curl(call: Call): void {
   const typed = [...options.operands, ...options.values('url')];
   const urls = options.has('globoff') ? typed : typed.flatMap(alternatives);
   const files = filesSent(options);
-  const jars = [...options.values('cookie').filter((value) => value && !value.includes('=')), ...options.values('etag-compare')];
+  const jars = [
+    ...options.values('cookie').filter((value) => value && !value.includes('=')),
+    ...options.values('etag-compare'),
+  ];
   for (const path of [...files, ...jars]) if (path !== '-' && path !== '.') call.read(path);
 
   const inQuery = options.has('get') && !options.has('next');

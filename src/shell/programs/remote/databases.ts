@@ -11,13 +11,17 @@ function hostsOf(call: Call, options: Options, variables: string[]): string[] {
   const named = [
     ...options.values('host'),
     ...strings.filter((text) => hasScheme(text) && !/^[^/]*\/\/([^/]*@)?(\/|$)/.test(text)),
-    ...strings.flatMap((text) => [...text.matchAll(/\bhost(?:addr)?\s*=\s*'?([^\s&']+)/g)].map(([, host = '']) => host)),
+    ...strings.flatMap((text) =>
+      [...text.matchAll(/\bhost(?:addr)?\s*=\s*'?([^\s&']+)/g)].map(([, host = '']) => host),
+    ),
   ];
   const hosts = named.length > 0 ? named : variables.flatMap((name) => call.variable(name) || []);
   const indirect = strings.some((text) => /\bservice\s*=/.test(text)) || options.has('defaults-file');
   return [
     ...(indirect ? [UNKNOWN_HOST] : []),
-    ...(hosts.length > 0 ? hosts : ['localhost']).map((host) => (host.startsWith('/') ? 'localhost' : addressOf(host).host)),
+    ...(hosts.length > 0 ? hosts : ['localhost']).map((host) =>
+      host.startsWith('/') ? 'localhost' : addressOf(host).host,
+    ),
   ];
 }
 
@@ -42,14 +46,20 @@ const database =
     if (options.onlyExplains) return;
     for (const path of options.values('output')) if (path !== '-' && !path.startsWith('|')) call.write(path);
     for (const path of options.values('output')) if (path.startsWith('|')) call.shell(path.slice(1));
-    report(call, options, worst([impactOf(call, options), options.unknown.length > 0 ? 'unclear' : 'reads']), variables);
+    report(
+      call,
+      options,
+      worst([impactOf(call, options), options.unknown.length > 0 ? 'unclear' : 'reads']),
+      variables,
+    );
   };
 
 const POSTGRES = '?|help V|version h|host= p|port= U|username= w|no-password W|password d|dbname=';
 const postgres = (grammar: string, impactOf: (call: Call, options: Options) => Impact) =>
   database(`${POSTGRES} ${grammar}`, impactOf, ['PGHOST', 'PGHOSTADDR', 'PGSERVICE']);
 
-const PSQL_SHOWS = /^[ \t]*\\(d[a-zA-Z]*|l|list|z|x|a|t|q|sf|sv|conninfo|timing|pset|echo|encoding)\+?(?:[ \t][^\\`\n]*)?$/gm;
+const PSQL_SHOWS =
+  /^[ \t]*\\(d[a-zA-Z]*|l|list|z|x|a|t|q|sf|sv|conninfo|timing|pset|echo|encoding)\+?(?:[ \t][^\\`\n]*)?$/gm;
 
 function impactOfPsql(call: Call, script: string | undefined): Impact {
   if (!isReadable(script)) return 'unclear';
@@ -68,7 +78,11 @@ const psql = postgres(
   (call, options) =>
     options.has('list') && !options.has('command', 'file')
       ? 'reads'
-      : worst(scriptsOf(call, options.values('command'), options.values('file')).map((script) => impactOfPsql(call, script))),
+      : worst(
+          scriptsOf(call, options.values('command'), options.values('file')).map((script) =>
+            impactOfPsql(call, script),
+          ),
+        ),
 );
 
 const MYSQL = `?|help V|version h|host= P|port= u|user= p|password=? S|socket= protocol= ssl-mode= ssl-ca=
@@ -86,13 +100,16 @@ const mysql = mysqlClient(
   },
 );
 
-const MONGO_READS = /^(find|findOne|count|countDocuments|estimatedDocumentCount|distinct|limit|skip|sort|pretty|toArray|stats|version|explain|getName|getIndexes|getCollection|getCollectionNames|getSiblingDB|serverStatus|print|printjson|ObjectId|ISODate|stringify)$/;
+const MONGO_READS =
+  /^(find|findOne|count|countDocuments|estimatedDocumentCount|distinct|limit|skip|sort|pretty|toArray|stats|version|explain|getName|getIndexes|getCollection|getCollectionNames|getSiblingDB|serverStatus|print|printjson|ObjectId|ISODate|stringify)$/;
 
 function impactOfMongo(script: string | undefined): Impact {
   if (!isReadable(script)) return 'unclear';
   const code = script.replace(/'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*"/g, 'q');
-  if (/\.drop\w*\s*\(|\bdrop(Database)?\s*:|\.(deleteMany|remove|updateMany)\s*\(\s*(\{\s*\}|\))/.test(code)) return 'destroys';
-  if (/^\s*(show \w+|db\.(runCommand|adminCommand)\(\s*\{\s*ping\s*:\s*1\s*\}\s*\));?\s*$/.test(code)) return 'reads';
+  if (/\.drop\w*\s*\(|\bdrop(Database)?\s*:|\.(deleteMany|remove|updateMany)\s*\(\s*(\{\s*\}|\))/.test(code))
+    return 'destroys';
+  if (/^\s*(show \w+|db\.(runCommand|adminCommand)\(\s*\{\s*ping\s*:\s*1\s*\}\s*\));?\s*$/.test(code))
+    return 'reads';
   const called = [...code.matchAll(/(?<![\w$])([\w$]*)\s?\(/g)].map(([, name = '']) => name);
   return called.every((name) => MONGO_READS.test(name)) && !/[`=/]/.test(code) ? 'reads' : 'unclear';
 }
@@ -107,11 +124,16 @@ const mongosh = database(`${MONGO} eval= f|file= norc json=?`, (call, options) =
   return worst(scriptsOf(call, options.values('eval'), files).map(impactOfMongo));
 });
 
-const REDIS_READS = /^(ping|echo|info|time|dbsize|select|get|mget|getrange|strlen|exists|type|p?ttl|keys|[hsz]?scan|randomkey|hget|hgetall|hmget|hkeys|hvals|hlen|hexists|lrange|llen|lindex|smembers|sismember|scard|z(rev)?range\w{0,7}(?<!store)|zcard|zcount|zscore|zrank|xrange|xlen|xinfo|role|lastsave|memory (usage|stats)|client list|slowlog (get|len)|cluster (info|nodes)|config get (?!\S*(pass|auth|\*))\S+)( |$)/;
+const REDIS_READS =
+  /^(ping|echo|info|time|dbsize|select|get|mget|getrange|strlen|exists|type|p?ttl|keys|[hsz]?scan|randomkey|hget|hgetall|hmget|hkeys|hvals|hlen|hexists|lrange|llen|lindex|smembers|sismember|scard|z(rev)?range\w{0,7}(?<!store)|zcard|zcount|zscore|zrank|xrange|xlen|xinfo|role|lastsave|memory (usage|stats)|client list|slowlog (get|len)|cluster (info|nodes)|config get (?!\S*(pass|auth|\*))\S+)( |$)/;
 
 function impactOfRedis(command: string): Impact {
   const text = command.trim().toLowerCase().replace(/["']/g, '');
-  if (/^(flushall|flushdb|shutdown|swapdb|replicaof|slaveof|debug|(script|function) flush|cluster reset)\b/.test(text))
+  if (
+    /^(flushall|flushdb|shutdown|swapdb|replicaof|slaveof|debug|(script|function) flush|cluster reset)\b/.test(
+      text,
+    )
+  )
     return 'destroys';
   return text === '' || REDIS_READS.test(text) ? 'reads' : 'writes';
 }
@@ -125,8 +147,16 @@ function redis(call: Call): void {
   });
   if (options.onlyExplains) return;
   const surveys = options.has('scan', 'bigkeys', 'memkeys', 'stat', 'latency');
-  const commands = options.operands.length > 0 || surveys ? [options.operands.join(' ')] : call.input.text?.split('\n');
-  report(call, options, worst([...(commands?.map(impactOfRedis) ?? ['unclear']), options.unknown.length > 0 ? 'unclear' : 'reads']));
+  const commands =
+    options.operands.length > 0 || surveys ? [options.operands.join(' ')] : call.input.text?.split('\n');
+  report(
+    call,
+    options,
+    worst([
+      ...(commands?.map(impactOfRedis) ?? ['unclear']),
+      options.unknown.length > 0 ? 'unclear' : 'reads',
+    ]),
+  );
 }
 
 /** Clients of other SQL servers: any of their words may be a statement, and none is taken for read-only. */
@@ -147,11 +177,15 @@ export const DATABASES: ProgramTable = {
     () => 'reads',
   ),
   pg_restore: (call) => {
-    const options = call.options({ options: `${POSTGRES} c|clean f|file= l|list F= j= n= t= L=`, lenient: true });
+    const options = call.options({
+      options: `${POSTGRES} c|clean f|file= l|list F= j= n= t= L=`,
+      lenient: true,
+    });
     if (options.onlyExplains) return;
     for (const path of options.operands) call.read(path);
     for (const path of options.values('file')) if (path !== '-') call.write(path);
-    if (options.has('dbname')) report(call, options, options.has('clean') ? 'destroys' : 'writes', ['PGHOST']);
+    if (options.has('dbname'))
+      report(call, options, options.has('clean') ? 'destroys' : 'writes', ['PGHOST']);
   },
   'dropdb dropuser pg_dropcluster pg_resetwal': postgres('', () => 'destroys'),
   'createdb createuser vacuumdb reindexdb': postgres('', () => 'writes'),
@@ -163,14 +197,23 @@ export const DATABASES: ProgramTable = {
   ),
   'mysqladmin mariadb-admin': mysqlClient('w|wait=?', (_, { operands }) => {
     if (operands.some((word) => /^dr(op?)?$/i.test(word))) return 'destroys';
-    return operands.every((word) => /^(ping|status|version|processlist|variables|extended-status)$/.test(word)) ? 'reads' : 'writes';
+    return operands.every((word) =>
+      /^(ping|status|version|processlist|variables|extended-status)$/.test(word),
+    )
+      ? 'reads'
+      : 'writes';
   }),
   'mongosh mongo': mongosh,
-  'mongorestore mongoimport': database(`${MONGO} drop`, (_, options) => (options.has('drop') ? 'destroys' : 'writes')),
-  'mongodump mongoexport': database(`${MONGO} d|db= c|collection= q|query= o|out|archive|output= gzip`, (call, options) => {
-    if (call.name === 'mongodump' && !options.has('output')) call.write('dump');
-    return 'reads';
-  }),
+  'mongorestore mongoimport': database(`${MONGO} drop`, (_, options) =>
+    options.has('drop') ? 'destroys' : 'writes',
+  ),
+  'mongodump mongoexport': database(
+    `${MONGO} d|db= c|collection= q|query= o|out|archive|output= gzip`,
+    (call, options) => {
+      if (call.name === 'mongodump' && !options.has('output')) call.write('dump');
+      return 'reads';
+    },
+  ),
   'redis-cli valkey-cli keydb-cli': redis,
   'sqlcmd sqlplus cqlsh clickhouse-client snowsql pgcli mycli usql cypher-shell trino': otherSqlClient,
 };

@@ -24,13 +24,15 @@ function wget(call: Call): void {
   const options = call.options(WGET);
   if (options.onlyExplains) return;
   const sends =
-    options.has('post-data', 'post-file', 'body-data', 'body-file') || options.values('method').some(changesByMethod);
+    options.has('post-data', 'post-file', 'body-data', 'body-file') ||
+    options.values('method').some(changesByMethod);
   for (const path of valuesOf(options, 'post-file body-file load-cookies input-file config'))
     if (path !== '-') call.read(path);
   for (const path of valuesOf(options, 'output-document output-file append-output rejected-log save-cookies'))
     if (path !== '-') call.write(path);
   if (options.has('input-file', 'span-hosts')) call.contact(UNKNOWN_HOST, { sends });
-  if (options.has('execute', 'config', 'background')) call.opaque('wget takes settings that can change what it does');
+  if (options.has('execute', 'config', 'background'))
+    call.opaque('wget takes settings that can change what it does');
 
   const saves = !options.has('output-document', 'spider');
   if (saves && options.has('r', 'm', 'p', 'x', 'E', 'content-disposition', 'trust-server-names'))
@@ -51,7 +53,10 @@ const HTTPIE = {
 function httpie(call: Call): void {
   const options = call.options(HTTPIE);
   const words = [...options.operands];
-  const method = words.length > 1 && /^[a-z]+$/i.test(words[0] ?? '') && words[0] !== 'localhost' ? words.shift() : undefined;
+  const method =
+    words.length > 1 && /^[a-z]+$/i.test(words[0] ?? '') && words[0] !== 'localhost'
+      ? words.shift()
+      : undefined;
   const url = words.shift()?.replace(/^:(?!:)/, 'localhost:');
   if (options.onlyExplains || url === undefined) return;
   let sends = changesByMethod(method ?? 'GET') || options.has('raw');
@@ -62,7 +67,8 @@ function httpie(call: Call): void {
     if (separator !== ':' && separator !== '==') sends = true;
   }
   for (const path of options.values('output')) call.write(path);
-  if (options.has('download') && !options.has('output')) call.opaque(`${call.name} lets the server name the file`);
+  if (options.has('download') && !options.has('output'))
+    call.opaque(`${call.name} lets the server name the file`);
   if (options.has('offline')) return;
   for (const proxy of options.values('proxy')) reach(call, proxy.replace(/^\w+:/, ''), { sends });
   reach(call, url, { sends });

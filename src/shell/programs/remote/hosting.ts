@@ -63,8 +63,12 @@ const platform = (name: string, own: Platform = {}): Program =>
       [joined(own.local, 'completion')]: measured,
       [joined(own.reveals, 'auth token, auth:token, tokens create')]: reveals,
       'login|logout, auth login|logout|init|switch': signsIn,
-      [joined(own.destroys, `deploy|publish, ** ${DESTROYING_VERBS}|unset, ${withTopic(`${DESTROYING_VERBS}|unset`)}`)]: destroys,
-      [joined(own.looks, `whoami, auth whoami, ** ${READING_VERBS}, ${withTopic('list|info|status|log')}`)]: looks,
+      [joined(
+        own.destroys,
+        `deploy|publish, ** ${DESTROYING_VERBS}|unset, ${withTopic(`${DESTROYING_VERBS}|unset`)}`,
+      )]: destroys,
+      [joined(own.looks, `whoami, auth whoami, ** ${READING_VERBS}, ${withTopic('list|info|status|log')}`)]:
+        looks,
     },
   });
 
@@ -104,8 +108,15 @@ export const HOSTING: ProgramTable = {
     reveals: 'status, projects api-keys',
     destroys: 'db push, stop --no-backup, migration repair',
   }),
-  railway: platform('Railway', { options: 's|service= e|environment=', reveals: 'variables|variable|vars', destroys: 'up' }),
-  doctl: platform('DigitalOcean', { options: 't|access-token= context= o|output=', reveals: '** kubeconfig|connection|docker-config' }),
+  railway: platform('Railway', {
+    options: 's|service= e|environment=',
+    reveals: 'variables|variable|vars',
+    destroys: 'up',
+  }),
+  doctl: platform('DigitalOcean', {
+    options: 't|access-token= context= o|output=',
+    reveals: '** kubeconfig|connection|docker-config',
+  }),
   stripe: platform('Stripe', { reveals: 'config', looks: '* retrieve' }),
   'hcloud linode-cli scw vultr-cli oci ibmcloud openstack': platform('the cloud account'),
   'pscale neonctl turso': platform('the database service'),

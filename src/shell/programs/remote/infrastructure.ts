@@ -1,5 +1,17 @@
 import type { Program, ProgramTable } from '../../call';
-import { both, changes, client, destroys, final, harmless, looks, measured, reveals, reviewed, signsIn } from './actions';
+import {
+  both,
+  changes,
+  client,
+  destroys,
+  final,
+  harmless,
+  looks,
+  measured,
+  reveals,
+  reviewed,
+  signsIn,
+} from './actions';
 import { DESTROYING_VERBS, READING_VERBS, byVerb, type Action } from './verbs';
 
 /** A plan can run programs that the configuration names. */
@@ -16,7 +28,8 @@ const initialises: Action = (call, line) => {
 
 const terraform = client('the managed infrastructure', {
   singleDash: true,
-  options: 'chdir= out= generate-config-out= var= var-file= target= state= backend-config= auto-approve no-color',
+  options:
+    'chdir= out= generate-config-out= var= var-file= target= state= backend-config= auto-approve no-color',
   folder: 'chdir',
   writes: 'out generate-config-out',
   unsafe: 'from-module plugin-dir',
@@ -58,7 +71,8 @@ const stackTool = client('the managed infrastructure', {
 
 const ansible: Program = byVerb({
   service: 'the hosts in the inventory',
-  options: 'i|inventory= l|limit= m|module-name= a|args= e|extra-vars= t|tags= u|user= syntax-check list-hosts list-tasks list-tags',
+  options:
+    'i|inventory= l|limit= m|module-name= a|args= e|extra-vars= t|tags= u|user= syntax-check list-hosts list-tasks list-tags',
   rules: { '+syntax-check, +list-hosts, +list-tasks, +list-tags': measured },
   otherwise: changes,
 });
@@ -76,7 +90,10 @@ const vault = client('the secret store', {
 });
 
 const passwordManager = byVerb({
-  rules: { 'help|version|whoami|status': harmless, [`** ${DESTROYING_VERBS}`]: final('would delete stored secrets') },
+  rules: {
+    'help|version|whoami|status': harmless,
+    [`** ${DESTROYING_VERBS}`]: final('would delete stored secrets'),
+  },
   otherwise: reviewed("would use the user's stored secrets"),
 });
 
@@ -106,7 +123,10 @@ const service = (name: string, options = '') =>
   client(name, {
     options,
     endpoints: 'server',
-    rules: { [`** ${DESTROYING_VERBS}|delete_*|purge_*|force_reset`]: destroys, [`** ${READING_VERBS}|list_*`]: looks },
+    rules: {
+      [`** ${DESTROYING_VERBS}|delete_*|purge_*|force_reset`]: destroys,
+      [`** ${READING_VERBS}|list_*`]: looks,
+    },
   });
 
 export const INFRASTRUCTURE: ProgramTable = {

@@ -21,8 +21,13 @@ const taskRunner = (wiping: RegExp): Program => byVerb({ rules: {}, otherwise: t
 
 export const MIGRATIONS: ProgramTable = {
   prisma: migrator('migrate reset, db push --force-reset|--accept-data-loss', 'schema= config='),
-  'rails rake': taskRunner(/^db:(drop|reset|purge|truncate_all|schema:load|structure:load|migrate:reset|seed:replant)(:|$)/),
-  'django-admin django-admin.py manage.py': migrator('flush|reset_db|reset_schema, migrate * zero', 'settings= database= pythonpath='),
+  'rails rake': taskRunner(
+    /^db:(drop|reset|purge|truncate_all|schema:load|structure:load|migrate:reset|seed:replant)(:|$)/,
+  ),
+  'django-admin django-admin.py manage.py': migrator(
+    'flush|reset_db|reset_schema, migrate * zero',
+    'settings= database= pythonpath=',
+  ),
   artisan: migrator('migrate:fresh|migrate:reset|migrate:refresh|db:wipe', 'env= database='),
   flyway: taskRunner(/^(clean|undo)$/),
   liquibase: taskRunner(/^(drop-?all|rollback(-?count|-?to-?date)?)$/i),

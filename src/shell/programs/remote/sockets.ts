@@ -89,7 +89,9 @@ export const SOCKETS: ProgramTable = {
   'ftp tftp lftp ncftp ncftpput smbclient websocat wscat': converses('u= e= c= p=? P= U='),
   dig: probes('h|help v|version b= c= f= k= p= t= y= q|x|name=', 'f'),
   'host nslookup drill whois': probes('c= t= N= R= W= p= q= h|name='),
-  'ping ping6 traceroute traceroute6 tracepath': probes('h|help V|version c= i= I= l= m= M= p= Q= s= S= t= w= W='),
+  'ping ping6 traceroute traceroute6 tracepath': probes(
+    'h|help V|version c= i= I= l= m= M= p= Q= s= S= t= w= W=',
+  ),
   'mail mailx mutt sendmail msmtp s-nail swaks': mail,
   'ngrok cloudflared': (call) => {
     if (!/^(--help|--version|help|version)$/.test(call.args.join(' ')))

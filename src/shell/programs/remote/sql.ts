@@ -18,15 +18,20 @@ const DATA: Record<Dialect, RegExp> = {
     String.raw`--(?=\s)[^\n]*|#[^\n]*|/\*(?!M?!).*?\*/|${ESCAPING_STRING}|"(?:[^"\\]|\\.)*"|\x60[^\x60]*\x60`,
     'gs',
   ),
-  sqlite: new RegExp(String.raw`--[^\n]*|/\*.*?\*/|${STANDARD_STRING}|"[^"]*"|\x60[^\x60]*\x60|\[[^\]]*\]`, 'gs'),
+  sqlite: new RegExp(
+    String.raw`--[^\n]*|/\*.*?\*/|${STANDARD_STRING}|"[^"]*"|\x60[^\x60]*\x60|\[[^\]]*\]`,
+    'gs',
+  ),
 };
 
 /** Past this, a script is not read. Unclosed quotes make the patterns above slow. */
 const MAX_SQL_LENGTH = 64 * 1024;
 
-const QUERY = /^[( ]*(select|with|values|table|show|explain|describe|desc|use|begin|start transaction|commit|end|rollback)\b/;
+const QUERY =
+  /^[( ]*(select|with|values|table|show|explain|describe|desc|use|begin|start transaction|commit|end|rollback)\b/;
 const HIDDEN_WRITE = /\b(insert|update|delete|merge|into|create|replace(?! ?\()|prepared|execute)\b/;
-const READING_PRAGMA = /^pragma (\w+\.)?(\w+_(x?info|list|check)\b[^=]*|\w*(version|mode|count|size|keys|encoding))$/;
+const READING_PRAGMA =
+  /^pragma (\w+\.)?(\w+_(x?info|list|check)\b[^=]*|\w*(version|mode|count|size|keys|encoding))$/;
 
 /** Keywords that a bracket may follow, and functions that only compute. */
 const PURE = new RegExp(
@@ -50,7 +55,8 @@ export const codeOf = (sql: string, dialect: Dialect): string =>
 function impactOfStatement(statement: string): Impact {
   const conditional = /\bwhere\b/.test(statement) && !/\bwhere (true|1|(\d+) ?= ?\2)$/.test(statement);
   if (/^(drop|truncate)\b|^alter .*\bdrop (?!not null|default)/.test(statement)) return 'destroys';
-  if (/^(delete|update)\b|^(with|explain analyze)\b.*\bdelete from\b/.test(statement) && !conditional) return 'destroys';
+  if (/^(delete|update)\b|^(with|explain analyze)\b.*\bdelete from\b/.test(statement) && !conditional)
+    return 'destroys';
   if (READING_PRAGMA.test(statement) || /^(show create|set search_path)\b/.test(statement)) return 'reads';
   if (!QUERY.test(statement) || HIDDEN_WRITE.test(statement)) return 'writes';
   const called = [...statement.matchAll(/(?<![\w$])([\w$]+) ?\(/g)].map(([, name = '']) => name);

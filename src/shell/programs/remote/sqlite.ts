@@ -9,11 +9,14 @@ const GRAMMAR = {
     stats header noheader interactive nofollow ascii box column csv html json line list markdown quote table tabs`,
 };
 
-const SHOWS = /^(tables?|schema|fullschema|indexes|indices|databases|dbinfo|dump|headers?|mode|width|nullvalue|separator|timer|timeout|show|stats|print|echo|bail|changes|eqp|help|quit|exit|q)$/;
+const SHOWS =
+  /^(tables?|schema|fullschema|indexes|indices|databases|dbinfo|dump|headers?|mode|width|nullvalue|separator|timer|timeout|show|stats|print|echo|bail|changes|eqp|help|quit|exit|q)$/;
 
 function impactOfDotCommand(call: Call, line: string): Impact {
   const [, name = '', rest = ''] = /^\.\s*(\S*)\s*(.*)$/.exec(line) ?? [];
-  const words = [...rest.matchAll(/"([^"]*)"|'([^']*)'|(\S+)/g)].map((match) => match[1] ?? match[2] ?? match[0]);
+  const words = [...rest.matchAll(/"([^"]*)"|'([^']*)'|(\S+)/g)].map(
+    (match) => match[1] ?? match[2] ?? match[0],
+  );
   const [path] = words;
   const plainPath = path !== undefined && words.length === 1 && !/^[|-]|\\/.test(path);
   if (SHOWS.test(name)) return 'reads';
@@ -24,7 +27,9 @@ function impactOfDotCommand(call: Call, line: string): Impact {
   if (/^(sh|she|shel|shell|sy|sys|syst|syste|system)$/.test(name)) call.shell(words.join(' '));
   else if (path?.startsWith('|')) call.shell(words.join(' ').slice(1));
   else if (/^(read|import)$/.test(name) && path) call.read(path);
-  return name === 'read' && path && impactOfSql(call.textOf(path), 'sqlite') === 'destroys' ? 'destroys' : 'unclear';
+  return name === 'read' && path && impactOfSql(call.textOf(path), 'sqlite') === 'destroys'
+    ? 'destroys'
+    : 'unclear';
 }
 
 function impactOfScript(call: Call, script: string | undefined): Impact {
@@ -44,7 +49,10 @@ function impactOfScript(call: Call, script: string | undefined): Impact {
 }
 
 function sqlite(call: Call): void {
-  const options = call.options(GRAMMAR, call.args.map((arg) => arg.replace(/^-(?=[a-z]{2})/, '--')));
+  const options = call.options(
+    GRAMMAR,
+    call.args.map((arg) => arg.replace(/^-(?=[a-z]{2})/, '--')),
+  );
   if (options.has('help') || (options.has('version') && !options.has('cmd', 'init'))) return;
   const [name = '', ...typed] = options.operands;
   const scripts = [

@@ -4,7 +4,8 @@ import type { Options } from '../../options';
 import { addressOf, reach, remotePath } from './addresses';
 import { needsReview } from './hazards';
 
-const SSH = 'V|version 4 6 A a C f G g K k M N n q s T t v X x Y y B= b= c= D= E= e= F= I= i= J= L= l= m= O= o= p= Q= R= S= W= w=';
+const SSH =
+  'V|version 4 6 A a C f G g K k M N n q s T t v X x Y y B= b= c= D= E= e= F= I= i= J= L= l= m= O= o= p= Q= R= S= W= w=';
 const SCP = '3 4 6 A B C O p q R r s T v c= D= F= i= J= l= o= P= S= X=';
 const SFTP = '4 6 A a C f N p q r v B= b= c= D= F= i= J= l= o= P= R= S= s= X=';
 

@@ -170,14 +170,17 @@ function optionEffects(call: Call, tool: Tool, options: Options): void {
 
 export function byVerb(tool: Tool): Program {
   return (start) => {
-    const args = tool.singleDash ? start.args.map((arg) => arg.replace(/^-(?=[a-z][\w-])/i, '--')) : start.args;
+    const args = tool.singleDash
+      ? start.args.map((arg) => arg.replace(/^-(?=[a-z][\w-])/i, '--'))
+      : start.args;
     if (args.length === 1 && /^(--version|-V|-v)$/.test(args[0] ?? '') && !tool.rules['$']) return;
     if (args.length === 1 && args[0] === '--version') return;
     const first = new Reading(start, tool, args);
     const chosen = first.choose();
     const forwarded = tool.forwards && first.fit(tool.forwards) !== undefined && chosen.line.after.length > 1;
     if (!forwarded && (first.isOn('help') || (first.isOn('h') && first.options.has('help')))) {
-      if (!chosen.action && first.options.operands.length > 0) start.opaque(`${start.name} may run a plug-in`);
+      if (!chosen.action && first.options.operands.length > 0)
+        start.opaque(`${start.name} may run a plug-in`);
       return;
     }
 
