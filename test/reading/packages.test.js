@@ -8,6 +8,7 @@ describe('reading Node package managers', () => {
         'npm ci',
         'npm i -D left-pad@1 @types/node',
         'pnpm add zod',
+        'bun add zod',
         'yarn',
         'yarn -v',
         'npm ls --depth 0',
@@ -20,6 +21,8 @@ describe('reading Node package managers', () => {
         'npm test',
         'npm run publish',
         'yarn build',
+        'yarn query',
+        'bun src/app.js',
         'npx eslint .',
         'npm publish --dry-run',
         'npm ci --script-shell ./x',
@@ -46,7 +49,7 @@ describe('reading Node package managers', () => {
       BLOCK: ['npx firebreak approve 1', 'npm exec -- firebreak release', 'cat .env && npm install'],
     },
     (project) => {
-      project.write('package.json', '{"scripts":{"build":"tsc"}}');
+      project.write('package.json', '{"scripts":{"build":"tsc","query":"x"}}');
       project.write('../.npmrc', 'registry=https://mirror.test/npm\n');
       project.write('foreign/package.json', '{}');
       project.write('foreign/.npmrc', 'registry=https://other.test\n');

@@ -64,6 +64,7 @@ const CRATES: Ecosystem = {
 };
 
 const cargo = byVerb({
+  preamble: /^\+[\w.-]+$/,
   options:
     'C= Z= config= color= manifest-path= p|package= F|features= git= index|source= registry= path= n|dry-run list allow-dirty no-verify locked',
   folder: 'C',

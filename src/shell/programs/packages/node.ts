@@ -1,4 +1,4 @@
-import { UNKNOWN, type Call, type ProgramTable } from '../../call';
+import { UNKNOWN, type Call, type Program, type ProgramTable } from '../../call';
 import { harmless, measured, reveals, signsIn } from '../remote/actions';
 import { byVerb, mayHave, type Action, type Line, type Tool } from '../remote/verbs';
 import {
@@ -164,6 +164,13 @@ function scriptOrProgram(call: Call, { title, operands: [name = UNKNOWN], after 
     call.run(after.slice(after.indexOf(name)));
 }
 
+/** Bun runs a script of package.json, or else a file. */
+function scriptOrFile(call: Call): void {
+  const name = call.args.find((arg) => arg !== 'run' && !arg.startsWith('-')) ?? '.';
+  runsIfPresent(call, name);
+  runScript(call, 'bun', name);
+}
+
 const configures: Action = (call, { options }) =>
   call.write(
     options.value('location') === 'project'
@@ -208,10 +215,25 @@ const manager = (own: Tool['rules'], options = '') =>
     otherwise: scriptOrProgram,
   });
 
+/** A word that is an alias in npm may be a script's or a program's name to the others. */
+const withShorthand =
+  (program: Program): Program =>
+  (call) => {
+    const project = atProject(call, 'package.json');
+    const word = call.args.find((arg) => !arg.startsWith('-')) ?? 'install';
+    if (word !== 'install' && (scriptsOf(project).has(word) || project.kindOf(`node_modules/.bin/${word}`)))
+      runScript(call, `${call.name} ${word}`, word);
+    program(call);
+  };
+
 export const NODE_PACKAGES: ProgramTable = {
   npm: manager({}, 'w='),
-  'pnpm bun-pm': manager({}, 'w r'),
-  yarn: manager({ '-v $': harmless, $: installs({ saves: true }) }),
+  pnpm: withShorthand(manager({}, 'w r')),
+  bun: (call) => {
+    if (/^(install|i|add|a|remove|rm|update|outdated|publish|x)$/.test(call.args[0] ?? '')) manager({})(call);
+    else if (call.args.join(' ') !== '--version') scriptOrFile(call);
+  },
+  yarn: withShorthand(manager({ '-v $': harmless, $: installs({ saves: true }) })),
   'npx pnpx bunx': (call) => launch(call, call.args),
   'lerna changeset vsce ovsx jsr': byVerb({
     rules: { 'publish +dry-run': measured, 'publish|unpublish': publishes },

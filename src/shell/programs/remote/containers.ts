@@ -57,6 +57,7 @@ const docker = byVerb({
     [`$, ps|images|logs|inspect|info|version|help|top|stats|port|diff|history|events, ${OBJECTS} ls|list|ps|inspect|logs|top|stats|port|diff|history|df|du|info|events|show|version`]:
       inspects,
     search: looks,
+    [`${OBJECTS}|run|exec|build|pull|create|start|stop|kill|rm|rmi|cp|tag`]: throughDaemon,
     'login|logout': signsIn,
   },
   otherwise: throughDaemon,

@@ -23,6 +23,8 @@ export interface Tool {
   options?: string;
   /** Long options may have one dash, as in Go programs. */
   singleDash?: boolean;
+  /** A first word that is no subcommand, such as Cargo's `+nightly`. */
+  preamble?: RegExp;
   /** Options whose value is an address to use in place of the user's own. */
   endpoints?: string;
   /** Options whose value is a file that is read. */
@@ -170,9 +172,8 @@ function optionEffects(call: Call, tool: Tool, options: Options): void {
 
 export function byVerb(tool: Tool): Program {
   return (start) => {
-    const args = tool.singleDash
-      ? start.args.map((arg) => arg.replace(/^-(?=[a-z][\w-])/i, '--'))
-      : start.args;
+    const typed = start.args.slice(tool.preamble?.test(start.args[0] ?? '') ? 1 : 0);
+    const args = tool.singleDash ? typed.map((arg) => arg.replace(/^-(?=[a-z][\w-])/i, '--')) : typed;
     if (args.length === 1 && /^(--version|-V|-v)$/.test(args[0] ?? '') && !tool.rules['$']) return;
     if (args.length === 1 && args[0] === '--version') return;
     const first = new Reading(start, tool, args);
