@@ -52,8 +52,8 @@ describe('guarded runs', () => {
   });
 
   it('restores what an admitted command writes outside the scope, and fails it', async () => {
-    const command = `echo new > ${t.name}`;
-    await given({ [t.name]: 'old' });
+    const command = `sh ${t.name}.sh`;
+    await given({ [t.name]: 'old', [`${t.name}.sh`]: `echo new > ${t.name}` });
     await usePolicy({ commands: { trust: [command] } });
     await startRun(['src/**']);
     const { exitCode, output } = await t.agent.executeCommand({ command });

@@ -12,7 +12,10 @@ describe('terminals', () => {
 
   it('runs an allowed command, keeping its output, its exit status and its cd', async () => {
     await given({ [`${t.name}/keep`]: '' });
-    const [first, second] = [`cd ${t.name}; echo $((6 * 7))nd; (exit 3)`, `touch made-${t.name}`];
+    const [first, second] = [
+      `cd ${t.name}; echo $((6 * 7))nd; touch first; (exit 3)`,
+      `touch made-${t.name}`,
+    ];
     await trust(first, second);
     const { exitCode, output } = await run(first);
     assert.equal(exitCode, 3);
@@ -21,6 +24,16 @@ describe('terminals', () => {
     assert.equal(read(`${t.name}/made-${t.name}`), '');
     assert.equal((await soleReceipt('6 * 7', 'kept')).dispatch.exitCode, 3);
     assert.equal((await soleReceipt(second, 'kept')).cwd, at(t.name));
+  });
+
+  it('decides a known command by its effects, with no policy entry', async () => {
+    await given({ [`${t.name}/.env`]: 'KEY=made-up' });
+    assert.equal((await run(`echo 'rm .env' > '${at(t.name)}/note'`)).exitCode, 0);
+    assert.equal(read(`${t.name}/note`), 'rm .env\n');
+    const { exitCode, output } = await run(`cd '${at(t.name)}' && rm .e*`);
+    assert.equal(exitCode, 126);
+    assert.match(output, /protected path/);
+    assert.equal(read(`${t.name}/.env`), 'KEY=made-up');
   });
 
   it('gives a blocked command the reason and status 126', async () => {
