@@ -12,6 +12,7 @@ const builds = [
     entryPoints: {
       extension: 'src/editor/extension.ts',
       guard: 'src/guard/main.ts',
+      supervisor: 'src/fork/supervisor/main.ts',
       cli: 'src/cli/main.ts',
     },
     platform: 'node',

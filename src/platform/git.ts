@@ -30,26 +30,26 @@ function options(repository: string) {
   };
 }
 
+export const inertGit = (repository: string, args: readonly string[]) => ({
+  args: ['-C', repository, ...INERT, ...args],
+  options: options(repository),
+});
+
+export type AskGit = typeof askGit;
+
 /** Runs a read-only Git command. Undefined means that Git could not answer. */
 export function askGit(repository: string, args: string[], input = ''): Promise<string | undefined> {
   return new Promise((done) => {
-    const child = execFile(
-      'git',
-      ['-C', repository, ...INERT, ...args],
-      options(repository),
-      (error, output) => done(error ? undefined : output),
-    );
+    const git = inertGit(repository, args);
+    const child = execFile('git', git.args, git.options, (error, output) => done(error ? undefined : output));
     child.stdin?.on('error', () => {}).end(input);
   });
 }
 
 export function askGitSync(repository: string, args: string[], input = ''): string | undefined {
   try {
-    return execFileSync('git', ['-C', repository, ...INERT, ...args], {
-      ...options(repository),
-      stdio: 'pipe',
-      input,
-    });
+    const git = inertGit(repository, args);
+    return execFileSync('git', git.args, { ...git.options, stdio: 'pipe', input });
   } catch {
     return undefined;
   }

@@ -1,0 +1,97 @@
+import type { Places } from '../core/classify';
+import type { Operation } from '../core/effects';
+import type { Entry } from '../core/receipt';
+
+export const FORK_LIMITS = {
+  outputBytes: 16 * 1024 * 1024,
+  diskBytes: 2 * 1024 * 1024 * 1024,
+  files: 200_000,
+  /** Processes and threads alive at once. */
+  tasks: 1024,
+  traceBytes: 256 * 1024 * 1024,
+};
+
+/** What stands in the fork in a secret file's place. */
+export interface Decoy {
+  path: string;
+  content: string;
+}
+
+export interface ForkRequest {
+  command: string;
+  cwd: string;
+  /** With its secret values already replaced. */
+  env: Record<string, string>;
+  /** Base64. */
+  stdin?: string;
+  timeoutMs: number;
+  places: Places;
+  decoys: Decoy[];
+}
+
+export interface Launch {
+  program: string;
+  argv: string[];
+  cwd: string;
+}
+
+export interface Connection {
+  host: string;
+  port?: number;
+  protocol: 'dns' | 'tcp' | 'udp' | 'http' | 'https';
+  /** What was sent, where it was caught. */
+  sent?: string;
+}
+
+export interface Written {
+  path: string;
+  entry: Entry;
+  mtimeMs: number;
+}
+
+/** What a back end saw. It judges nothing. */
+export interface Observation {
+  /** Absent if the command was ended. */
+  exitCode?: number;
+  durationMs: number;
+  output: { stream: 'stdout' | 'stderr'; base64: string }[];
+  /** Everything that was opened for writing or made, changed or not, parents first. */
+  written: Written[];
+  /** The tops of what is gone. */
+  deleted: string[];
+  /** Operations that the fork refused, and that might work for real. */
+  attempts: { operation: Operation; path: string }[];
+  /** The files opened for reading outside the system's folders, each with its readers' places in `launches`. */
+  reads: { path: string; by: number[] }[];
+  launches: Launch[];
+  connections: Connection[];
+  /** Why this is not the whole story, one clause each. */
+  gaps: string[];
+}
+
+/** A finished run, whose files can be looked at until it is released. */
+export interface Trial {
+  observation: Observation;
+  /** Where this machine can read a written file. */
+  fileFor(path: string): string;
+  /** Asks Git about a repository as the command left it. */
+  git: (repository: string, args: string[], input?: string) => Promise<string | undefined>;
+  release(): void;
+}
+
+/** There is no working fork. */
+export class ForkUnavailable extends Error {
+  constructor(
+    cause: string,
+    readonly remedy: string,
+  ) {
+    super(cause);
+  }
+}
+
+export interface ForkBackend {
+  /** Rejects if nothing could be measured. */
+  run(request: ForkRequest, signal: AbortSignal): Promise<Trial>;
+  /** Ends what it keeps warm. */
+  close(): void;
+}

@@ -1,0 +1,108 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { innermost } from '../../core/paths';
+import { resolvePath } from '../../platform/resolve-path';
+import { statOf } from '../../runguard/capture';
+import type { ForkRequest } from '../backend';
+import type { SupervisorSettings } from '../linux/protocol';
+import type { Stage } from './stage';
+
+export const CA_FILE = '/run/firebreak/ca.pem';
+const CA_VARIABLES = [
+  'SSL_CERT_FILE',
+  'CURL_CA_BUNDLE',
+  'NODE_EXTRA_CA_CERTS',
+  'GIT_SSL_CAINFO',
+  'REQUESTS_CA_BUNDLE',
+  'AWS_CA_BUNDLE',
+  'PIP_CERT',
+  'npm_config_cafile',
+];
+/** Real root ignores file modes, so the fork's root must too. These reach only what the namespace owns. */
+const ROOT_CAPABILITIES = ['CAP_DAC_OVERRIDE', 'CAP_FOWNER', 'CAP_CHOWN', 'CAP_FSETID'];
+
+/** The wrapper looks for this path, which the trace shows, if the command leaves no process behind. */
+export const CLEAN_END = '/run/firebreak/clean-end';
+
+/** Helpers such as compiler daemons exit just after their parent, so they get half a second. */
+const WRAPPER = `"$1" -c "$2"; status=$?
+for attempt in 1 2 3 4 5 6 7 8 9 10 11; do
+  set -- /proc/[0-9]*
+  if [ $# -le 2 ]; then [ -r ${CLEAN_END} ]; break; fi
+  /bin/sleep 0.05 2>/dev/null || sleep 0.05
+done
+exit $status`;
+
+/** bubblewrap's arguments up to the program. */
+export function sandboxArguments(
+  stage: Stage,
+  { places, cwd }: ForkRequest,
+  { uid, gid, yard }: SupervisorSettings,
+): string[] {
+  const mounts = [
+    ...stage.overlays.map(({ path, merged }) => ({ path, args: ['--bind', merged, path] })),
+    ...stage.binds.map((path) => ({ path, args: ['--ro-bind-try', path, path] })),
+  ].sort((a, b) => a.path.length - b.path.length);
+  const sockets = hostSockets().filter((socket) =>
+    stage.binds.includes(
+      innermost(
+        socket,
+        mounts.map(({ path }) => path),
+      ) ?? '',
+    ),
+  );
+  const hidesState =
+    innermost(
+      places.stateHome,
+      mounts.map(({ path }) => path),
+    ) !== undefined;
+  const resolver = resolvePath('/etc/resolv.conf');
+  return [
+    ...[
+      '--unshare-all',
+      '--share-net',
+      '--unshare-user',
+      '--uid',
+      String(uid),
+      '--gid',
+      String(gid),
+      '--cap-drop',
+      'ALL',
+    ],
+    ...(uid === 0 ? ROOT_CAPABILITIES.flatMap((capability) => ['--cap-add', capability]) : []),
+    ...['--die-with-parent', '--new-session', '--clearenv', '--dev', '/dev', '--proc', '/proc'],
+    ...stage.layout.links.flatMap(([path, target]) => ['--symlink', target, path]),
+    ...mounts.flatMap(({ args }) => args),
+    ...['--bind', `${stage.folder}/shm`, '/dev/shm', '--ro-bind', `${yard}/ca.pem`, CA_FILE],
+    ...(existsSync(resolver) ? ['--ro-bind', `${yard}/resolv.conf`, resolver] : []),
+    ...sockets.flatMap((socket) => ['--ro-bind', '/dev/null', socket]),
+    ...(hidesState ? ['--ro-bind', `${stage.folder}/empty`, places.stateHome] : []),
+    ...['--remount-ro', '/dev', '--remount-ro', '/', '--chdir', cwd],
+  ];
+}
+
+export function commandArguments({ command, env }: ForkRequest): string[] {
+  // Git would otherwise rewrite its index on every status, since the overlay changes what stat says.
+  const own = {
+    ...env,
+    ...Object.fromEntries(CA_VARIABLES.map((name) => [name, CA_FILE])),
+    GIT_OPTIONAL_LOCKS: '0',
+  };
+  const shell = ['/bin/bash', '/usr/bin/bash'].find(existsSync) ?? '/bin/sh';
+  return [...environmentArguments(own), '--', '/bin/sh', '-c', WRAPPER, 'firebreak-fork', shell, command];
+}
+
+export const environmentArguments = (env: Record<string, string | undefined>): string[] =>
+  Object.entries(env).flatMap(([name, value]) =>
+    value === undefined || !name || name.includes('=') ? [] : ['--setenv', name, value],
+  );
+
+/** The supervisor's parent is the guard, which is in the machine's own network namespace. */
+export const hostNetworkTable = (name: string): string => {
+  const file = `/proc/${process.ppid}/net/${name}`;
+  return existsSync(file) ? readFileSync(file, 'utf8') : '';
+};
+
+function hostSockets(): string[] {
+  const bound = new Set(hostNetworkTable('unix').match(/(?<= )\/.*$/gm));
+  return [...new Set([...bound].map((path) => resolvePath(path)))].filter((path) => statOf(path)?.isSocket());
+}

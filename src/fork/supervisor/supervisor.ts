@@ -1,0 +1,110 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { inertGit } from '../../platform/git';
+import type { Handlers } from '../../platform/rpc';
+import { FORK_LIMITS, type ForkRequest, type Observation } from '../backend';
+import type { Layout, SupervisorApi, SupervisorSettings } from '../linux/protocol';
+import { changesOn } from './changes';
+import { execute } from './execute';
+import { explainFailures, stuckFolders } from './failures';
+import { networkUse, refusedCount } from './network';
+import { Recorder } from './recorder';
+import { environmentArguments, sandboxArguments } from './sandbox';
+import { Stage } from './stage';
+
+/** Each retry copies up the folders that the last run failed to rename. */
+const MAX_RUNS = 4;
+
+/** Owns one set of namespaces, and measures one command at a time in them. */
+export function createSupervisor(): Handlers<SupervisorApi> {
+  const recorder = new Recorder();
+  let settings: SupervisorSettings;
+  let stage: Stage | undefined;
+  /** The request that `stage` was used for. */
+  let last: ForkRequest | undefined;
+  let cancellation = new AbortController();
+
+  /** An overlay that nothing has looked into yet has cached nothing, so one mounted in advance is as fresh as a new one. */
+  function freshStage(layout: Layout): Stage {
+    if (stage && !last && JSON.stringify(stage.layout) === JSON.stringify(layout)) return stage;
+    discardStage();
+    return (stage = new Stage(layout, settings));
+  }
+
+  function discardStage(): void {
+    stage?.dispose();
+    [stage, last] = [undefined, undefined];
+  }
+
+  async function measure(
+    request: ForkRequest,
+    layout: Layout,
+    copiedUp: string[],
+    runs: number,
+  ): Promise<Observation> {
+    const current = freshStage(layout);
+    last = request;
+    for (const folder of copiedUp) current.copyUp(folder);
+    const decoys = current.plant(request.decoys);
+    const refusedBefore = refusedCount();
+    const execution = await execute(current, request, settings, cancellation.signal);
+    const { trace, cutShort, ...result } = execution;
+    const network = await networkUse(trace, recorder, refusedCount() > refusedBefore);
+
+    const stuck = stuckFolders(execution, current).filter((folder) => !copiedUp.includes(folder));
+    if (stuck.length > 0 && runs < MAX_RUNS && !cutShort) {
+      return measure(
+        { ...request, timeoutMs: Math.max(1000, request.timeoutMs - result.durationMs) },
+        layout,
+        [...copiedUp, ...stuck],
+        runs + 1,
+      );
+    }
+    const reads = [...trace.reads].map(([path, by]) => ({ path, by: [...by] }));
+    for (const decoy of decoys)
+      if (!trace.reads.has(decoy.path) && current.wasRead(decoy)) reads.push({ path: decoy.path, by: [0] });
+    const changes = changesOn(current, decoys);
+    const failures = explainFailures(execution, current, request, settings.uid === 0);
+    const gaps = [...new Set([...failures.gaps, ...network.gaps, ...changes.gaps])];
+    return { ...result, ...changes, ...failures, ...network, reads, launches: trace.launches, gaps };
+  }
+
+  return {
+    async start(given) {
+      settings = given;
+      execFileSync(
+        settings.tools.mount,
+        ['-n', '-t', 'tmpfs', '-o', `size=${2 * FORK_LIMITS.traceBytes}`, 'yard', settings.yard],
+        { stdio: 'pipe' },
+      );
+      await recorder.start(settings);
+      return null;
+    },
+    async run({ request, layout }) {
+      cancellation = new AbortController();
+      const observation = await measure(request, layout, [], 1);
+      return { observation, files: stage?.writable.map(({ path, upper }) => [path, upper]) ?? [] };
+    },
+    cancel: () => (cancellation.abort(), null),
+    /** The command may have written the repository's config, so even this question is asked inside the sandbox. */
+    git({ repository, args, input }) {
+      if (!stage || !last) return null;
+      const git = inertGit(repository, args);
+      const sandbox = [
+        ...sandboxArguments(stage, { ...last, cwd: '/' }, settings),
+        ...environmentArguments({ ...git.options.env, HOME: last.places.home }),
+      ];
+      const { status, stdout } = spawnSync(settings.tools.bwrap, [...sandbox, '--', 'git', ...git.args], {
+        ...git.options,
+        input,
+      });
+      return status === 0 ? stdout : null;
+    },
+    release() {
+      const layout = stage?.layout;
+      discardStage();
+      // A rebuilt folder is a copy, which would be out of date by the next run.
+      if (layout && !layout.layers.some((layer) => layer.rebuilt && layer.writable)) freshStage(layout);
+      return null;
+    },
+  };
+}
