@@ -13,6 +13,7 @@ const STEPS = [
   'test:unit',
   'test:reading',
   'test:guard',
+  'test:fork',
   'test:editor',
   'test:browser',
 ];

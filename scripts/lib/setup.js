@@ -7,9 +7,28 @@ const { ROOT, SetupError } = require('./project');
 /** By Debian's name for each, how to tell that it is there. */
 const SYSTEM_PACKAGES = {
   chromium: findBrowser,
+  ...forkPackages(),
   git: () => findProgram('git'),
   procps: () => process.platform === 'win32' || findProgram('ps'),
 };
+
+/** The fork, and the programs that its tests run in it. */
+function forkPackages() {
+  if (process.platform !== 'linux') return {};
+  const programs = {
+    bubblewrap: 'bwrap',
+    strace: 'strace',
+    iproute2: 'ip',
+    nftables: 'nft',
+    curl: 'curl',
+    make: 'make',
+    python3: 'python3',
+  };
+  const isInstalled = (program) => findProgram(program) || fs.existsSync(`/usr/sbin/${program}`);
+  return Object.fromEntries(
+    Object.entries(programs).map(([name, program]) => [name, () => isInstalled(program)]),
+  );
+}
 
 function checkNodeVersion() {
   const needed = require('../../package.json').engines.node.replace('>=', '');

@@ -3,7 +3,7 @@ import type { Shell } from '../core/proposal';
 import type { Opinion } from '../core/protocol';
 import { callerEnvironment } from '../platform/launcher';
 import { joinWords } from '../platform/shell-quote';
-import { effectText, labelIn } from './describe';
+import { diffRows, effectText, labelIn, radiusRows } from './describe';
 import { Exit, print, printJson } from './output';
 
 const EXIT_STATUS: Record<Opinion['verdict'], number> = { ALLOW: 0, QUARANTINE: 10, BLOCK: 20, MEASURE: 30 };
@@ -25,13 +25,34 @@ export function commandProposal(
   };
 }
 
+/** Tells a person at a terminal that a slow decision is still under way. Ctrl-C cancels it. */
+export async function withProgress<Result>(decision: Promise<Result>): Promise<Result> {
+  if (!process.stderr.isTTY) return decision;
+  let seconds = 0;
+  const ticker = setInterval(
+    () =>
+      process.stderr.write(`\rFirebreak is measuring or waiting for review: ${++seconds} s (Ctrl-C cancels)`),
+    1000,
+  );
+  return decision.finally(() => {
+    clearInterval(ticker);
+    if (seconds > 0) process.stderr.write('\r\x1b[K');
+  });
+}
+
 export function reportOpinion(opinion: Opinion, root: string, json = false): never {
-  const { verdict, reason, effects } = opinion;
-  const rows = effects
-    .map((effect) => effectText(effect, labelIn(root)))
-    .filter((text) => !reason.startsWith(text));
+  const { verdict, reason, effects, measurement, diffs = [] } = opinion;
+  const label = labelIn(root);
+  const rows = measurement
+    ? radiusRows(measurement, label)
+    : effects.map((effect) => effectText(effect, label)).filter((text) => !reason.startsWith(text));
   const more = rows.length > EFFECTS_SHOWN ? [`and ${rows.length - EFFECTS_SHOWN} more`] : [];
   if (json) printJson(opinion);
-  else print(`${verdict}: ${reason}`, ...[...rows.slice(0, EFFECTS_SHOWN), ...more].map((row) => `  ${row}`));
+  else
+    print(
+      `${verdict}: ${reason}`,
+      ...[...rows.slice(0, EFFECTS_SHOWN), ...more].map((row) => `  ${row}`),
+      ...diffs.flatMap(diffRows),
+    );
   throw new Exit(EXIT_STATUS[verdict]);
 }

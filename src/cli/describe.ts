@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import type { Effect } from '../core/effects';
+import type { Measurement } from '../core/measurement';
 import { labelOf } from '../core/paths';
 import type { FileDiff } from '../core/protocol';
 import type { Receipt } from '../core/receipt';
@@ -20,6 +21,23 @@ export function effectText(effect: Effect, label: Label): string {
   return `${effect.operation} ${label(effect.path)} (${effect.class}${effect.outOfScope ? ', out of scope' : ''})`;
 }
 
+export function radiusRows(measurement: Measurement, label: Label): string[] {
+  const { exitCode, durationMs, counts, attempts, network, secretsRead, secretsSent, gaps } = measurement;
+  const files = (['created', 'modified', 'deleted'] as const).filter((kind) => counts[kind] > 0);
+  return [
+    `in the fork it ${exitCode === undefined ? 'was ended' : `exited ${exitCode}`} after ${durationMs} ms`,
+    ...gaps.map((gap) => `measured in part: ${gap}`),
+    ...secretsSent.map((source) => `sent the secret ${label(source)}`),
+    ...secretsRead.map((path) => `read the secret ${label(path)}`),
+    ...network.map(({ protocol, host, port }) => `tried ${protocol} to ${host}${port ? `:${port}` : ''}`),
+    ...attempts.map(({ operation, path }) => `tried to ${operation} ${label(path)}`),
+    ...files.map(
+      (kind) =>
+        `${kind} ${counts[kind]}: ${measurement[kind].slice(0, 5).map(label).join(', ')}${counts[kind] > 5 ? ', …' : ''}`,
+    ),
+  ];
+}
+
 /** A receipt's causal chain, one link a row. */
 export function chainOf(receipt: Receipt, label: Label): string[] {
   const { effects, review, capability, checkpoint, dispatch } = receipt;
@@ -36,7 +54,13 @@ export function chainOf(receipt: Receipt, label: Label): string[] {
         receipt.effectCount,
       ),
     ],
-    ['learnt', [receipt.learnt]],
+    [
+      'learnt',
+      [
+        receipt.learnt.replace('-', ' '),
+        ...(receipt.measurement ? radiusRows(receipt.measurement, label) : []),
+      ],
+    ],
     ['decision', [`${receipt.verdict} by ${receipt.rule}`, receipt.reason]],
     ['review', review ? [review.result + (review.note ? `: ${review.note}` : '')] : []],
     ['capability', [capability ? `${capability.id}, used once` : 'none']],

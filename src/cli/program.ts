@@ -3,6 +3,9 @@ import { version } from '../../package.json';
 import { messageOf } from '../platform/errors';
 import { addCheck } from './commands/check';
 import { addDemo } from './commands/demo';
+import { addDoctor } from './commands/doctor';
+import { addExec } from './commands/exec';
+import { addMeasure } from './commands/measure';
 import { addPolicyCommands } from './commands/policy';
 import { addReceiptCommands } from './commands/receipts';
 import { addReviewCommands } from './commands/review';
@@ -21,10 +24,13 @@ export async function runProgram(argv: string[]): Promise<number> {
     .exitOverride();
   for (const add of [
     addCheck,
+    addMeasure,
+    addExec,
     addRunCommands,
     addReceiptCommands,
     addReviewCommands,
     addPolicyCommands,
+    addDoctor,
     addDemo,
   ])
     add(program);

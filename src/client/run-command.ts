@@ -20,36 +20,59 @@ export interface CommandResult extends Settlement {
 
 export type CommandProposal = Proposal & { action: CommandAction };
 
+export interface RunOptions {
+  /** A person is watching a terminal, so a real run's output is shown as it comes and cannot be withheld. */
+  showsLive?: boolean;
+  /** Wraps the wait for the decision. */
+  deciding?: (answer: Promise<Answer>) => Promise<Answer>;
+}
+
 /** Decides, runs and verifies a command. Its output is held back until RunGuard has kept its changes. */
-export async function runCommand(guard: GuardClient, proposal: CommandProposal): Promise<CommandResult> {
-  const answer = await guard.call('propose', { proposal, tied: true });
+export async function runCommand(
+  guard: GuardClient,
+  proposal: CommandProposal,
+  { showsLive = false, deciding = (answer) => answer }: RunOptions = {},
+): Promise<CommandResult> {
+  const answer = await deciding(guard.call('propose', { proposal, tied: true, lands: true }));
+  if (answer.landed) {
+    const output = answer.landed.output.map(({ stream, base64 }) => ({
+      stream,
+      data: Buffer.from(base64, 'base64'),
+    }));
+    return { answer, outcome: 'kept', worker: { exitCode: answer.landed.exitCode, output } };
+  }
   if (!answer.admitted) return { answer, outcome: answer.outcome ?? 'prevented', message: answer.message };
-  const worker = await runWorker(proposal).catch(async (error: unknown) => {
+  const worker = await runWorker(proposal, showsLive).catch(async (error: unknown) => {
     await guard.call('finish', { id: answer.id, failed: true });
     throw error;
   });
   const settlement = await guard.call('finish', {
     id: answer.id,
     exitCode: worker.exitCode,
-    withholds: true,
+    withholds: !showsLive,
   });
   return { answer, ...settlement, worker: settlement.outcome === 'kept' ? worker : undefined };
 }
 
-function runWorker({ action, env }: CommandProposal): Promise<NonNullable<CommandResult['worker']>> {
+function runWorker(
+  { action, env }: CommandProposal,
+  showsLive: boolean,
+): Promise<NonNullable<CommandResult['worker']>> {
   const shell =
     action.shell === 'posix' ? (['/bin/bash', '/usr/bin/bash'].find(existsSync) ?? 'sh') : action.shell;
+  const shown = showsLive ? 'inherit' : 'pipe';
   const child = spawn(action.command, {
     shell,
     cwd: action.cwd,
     env,
-    stdio: ['ignore', 'pipe', 'pipe'],
+    stdio: [action.stdin ? 'pipe' : showsLive ? 'inherit' : 'ignore', shown, shown],
     windowsHide: true,
   });
+  child.stdin?.on('error', () => {}).end(Buffer.from(action.stdin ?? '', 'base64'));
   const output: OutputChunk[] = [];
   let bytes = 0;
   for (const stream of ['stdout', 'stderr'] as const) {
-    child[stream].on('data', (data: Buffer) => {
+    child[stream]?.on('data', (data: Buffer) => {
       if ((bytes += data.length) <= MAX_OUTPUT_BYTES) output.push({ stream, data });
     });
   }

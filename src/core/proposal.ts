@@ -22,6 +22,8 @@ export interface CommandAction {
   shell: Shell;
   /** Absent when the terminal's folder is not known. */
   cwd?: string;
+  /** All of its standard input, in base64. */
+  stdin?: string;
 }
 
 export type Action = EditAction | CommandAction;

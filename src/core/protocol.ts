@@ -1,4 +1,5 @@
 import type { Decision, Effect, Verdict } from './effects';
+import type { ForkStatus, Measurement } from './measurement';
 import type { Policy } from './policy';
 import type { Proposal } from './proposal';
 import type { Outcome, Receipt } from './receipt';
@@ -12,6 +13,8 @@ export interface Answer extends Decision {
   outcome?: Outcome;
   /** What to tell the agent. */
   message: string;
+  /** The result of a command whose measured changes were landed. It must not be run again. */
+  landed?: { exitCode: number; output: { stream: 'stdout' | 'stderr'; base64: string }[] };
 }
 
 /** A verdict with nothing done about it. */
@@ -20,6 +23,8 @@ export interface Opinion extends Omit<Decision, 'verdict'> {
   verdict: Verdict | 'MEASURE';
   effects: Effect[];
   learnt: Receipt['learnt'];
+  measurement?: Measurement;
+  diffs?: FileDiff[];
 }
 
 export interface Settlement {
@@ -54,6 +59,9 @@ export interface PendingItem extends Decision {
   cwd?: string;
   effects: Effect[];
   diffs: FileDiff[];
+  measurement?: Measurement;
+  /** Whether an approval can be remembered. */
+  rememberable: boolean;
   /** When the agent stops waiting; absent once it has moved on. */
   waitingUntil?: string;
 }
@@ -92,6 +100,12 @@ export interface RunStatus {
   scope: string[];
 }
 
+export interface TrustedCommand {
+  key: string;
+  summary: string;
+  at: string;
+}
+
 export interface GuardStatus {
   pid: number;
   roots: string[];
@@ -99,6 +113,10 @@ export interface GuardStatus {
   pending: PendingItem[];
   holds: Hold[];
   run?: RunStatus;
+  fork: ForkStatus;
+  /** Measurements that are taking a while. `timeout` is in seconds. */
+  measuring: { id: string; agent: string; summary: string; startedAt: string; timeout: number }[];
+  remembered: TrustedCommand[];
   /** Admitted actions that have not finished. */
   running: { id: string; agent: string; summary: string }[];
 }
@@ -125,9 +143,10 @@ type Nothing = Record<string, never>;
 export interface GuardApi {
   /**
    * Decides an action that the caller will carry out. `wait` caps the seconds spent waiting for review.
-   * A `tied` action is finished when this connection closes.
+   * A `tied` action is finished when this connection closes. With `lands`, an allowed command that was
+   * measured is applied by the guard, and comes back as `landed`.
    */
-  propose(params: { proposal: Proposal; wait?: number; tied?: boolean }): Answer;
+  propose(params: { proposal: Proposal; wait?: number; tied?: boolean; lands?: boolean }): Answer;
   /**
    * Closes an admitted action, or a stream. `failed` says that the caller could not carry it out, and
    * `withholds` that it shows the agent the output only if the changes are kept.
@@ -139,6 +158,11 @@ export interface GuardApi {
   /** Reads a proposal and gives the verdict. It changes nothing and leaves no receipt. */
   check(params: { proposal: Proposal }): Opinion;
 
+  /** The same, but an opaque command is tried in a fork. */
+  measure(params: { proposal: Proposal }): Opinion;
+  cancelMeasurement(params: { id: string }): null;
+  probeFork(params: Nothing): ForkStatus;
+
   status(params: Nothing): GuardStatus;
   /** Newest first. Pass the returned `next` as `before` for the following page. */
   receipts(params: { limit: number; before?: number }): { receipts: Receipt[]; next?: number };
@@ -149,7 +173,11 @@ export interface GuardApi {
   sides(params: { id: string; path: string }): { before: string; after: string };
   verify(params: Nothing): Verification;
 
-  approve(params: { id: string; revision?: string }): ReviewResult;
+  /** `remember` also lets this exact command run from now on, under RunGuard alone. */
+  approve(params: { id: string; revision?: string; remember?: boolean }): ReviewResult;
+  /** Remembers the command of a receipt that has `trust`. */
+  trust(params: { id: string }): null;
+  forget(params: { key: string }): null;
   reject(params: { id: string; note?: string }): ReviewResult;
   release(params: { agent?: string }): { released: number };
   /** Takes back a kept change, or reinstates what RunGuard restored. */

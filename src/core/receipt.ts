@@ -1,4 +1,5 @@
 import type { Effect, Verdict } from './effects';
+import type { Measurement, TrustOffer } from './measurement';
 
 export type Outcome = 'kept' | 'prevented' | 'awaiting-review' | 'restored' | 'held';
 
@@ -38,6 +39,9 @@ export interface Receipt {
   effectCount: number;
   /** How the effects were learnt. */
   learnt: 'stated' | 'read' | 'measured' | 'observed' | 'not-measured';
+  measurement?: Measurement;
+  /** Present when trusting this exact command would let it run. */
+  trust?: TrustOffer;
   verdict: Verdict;
   rule: string;
   reason: string;

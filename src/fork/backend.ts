@@ -92,6 +92,4 @@ export class ForkUnavailable extends Error {
 export interface ForkBackend {
   /** Rejects if nothing could be measured. */
   run(request: ForkRequest, signal: AbortSignal): Promise<Trial>;
-  /** Ends what it keeps warm. */
-  close(): void;
 }

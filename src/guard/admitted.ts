@@ -14,7 +14,8 @@ export interface Admitted {
   checkoutsIn: string[];
 }
 
-export function admittedBy({ plan, effects, repositories, learnt }: Assessment): Admitted {
+export function admittedBy({ plan, effects, repositories, learnt, admitted }: Assessment): Admitted {
+  if (admitted) return admitted;
   const read = learnt === 'read' ? [...(repositories ?? [])] : [];
   return {
     paths: plan ? [] : effects.filter(isWrite).map((effect) => effect.path),

@@ -3,7 +3,7 @@ import type { Receipt } from '../core/receipt';
 import type { Admission } from './dispatcher';
 
 /** What an agent is told about a receipt. */
-export function answerFor({ receipt, running }: Admission): Answer {
+export function answerFor({ receipt, running, landed }: Admission): Answer {
   const { id, verdict, rule, reason, outcome } = receipt;
   return {
     id,
@@ -11,6 +11,7 @@ export function answerFor({ receipt, running }: Admission): Answer {
     rule,
     reason,
     admitted: running,
+    landed,
     outcome: running ? undefined : outcome,
     message: running ? reason : messageFor(receipt),
   };

@@ -1,14 +1,16 @@
 import { CapabilityAuthority, type Binding } from '../core/capability';
 import { digestOf } from '../core/digest';
-import { onlyReads } from '../core/effects';
 import type { Proposal } from '../core/proposal';
+import type { Answer } from '../core/protocol';
 import type { Receipt } from '../core/receipt';
 import { messageOf } from '../platform/errors';
 import type { RunGuard } from '../runguard/runguard';
 import type { BlobStore } from '../runguard/store';
 import { admittedBy } from './admitted';
 import { extendEditWindow, openEditWindow } from './edit-window';
-import type { Assessment, Judge } from './judge';
+import { isPureRead, type Assessment, type Judge } from './judge';
+import { Landing } from './measure/landing';
+import type { Measured } from './measure/measurer';
 import type { OpenActions } from './open-actions';
 import type { People } from './people';
 import type { Receipts } from './receipts/receipts';
@@ -25,6 +27,7 @@ export type Executor = 'agent' | 'sink' | ((plan: EditPlan) => Promise<void>);
 /** An action under way has no outcome yet. */
 export interface Admission {
   running: boolean;
+  landed?: Answer['landed'];
   receipt: Receipt;
 }
 
@@ -46,7 +49,7 @@ export class Dispatcher {
 
   async admit(assessment: Assessment, draft: Receipt, executor: Executor): Promise<Admission> {
     const { runGuard, actions, receipts, settler } = this.parts;
-    if (!assessment.plan && onlyReads(assessment.effects)) return this.admitRead(assessment, draft);
+    if (isPureRead(assessment)) return this.admitRead(assessment, draft);
     const continues = actions.get(draft.id) !== undefined;
     let plan: EditPlan | undefined;
     try {
@@ -67,6 +70,30 @@ export class Dispatcher {
       return { running: false, receipt: await settler.finish(draft.id, { sinkFailure: messageOf(error) }) };
     }
     return { running: false, receipt: await settler.finish(draft.id, {}) };
+  }
+
+  /** Applies what a command did in the fork, in place of running it again. */
+  async land(assessment: Assessment, measured: Measured, draft: Receipt): Promise<Admission> {
+    const { judge, receipts, settler } = this.parts;
+    const landing = new Landing(measured, judge.classifier(assessment.terms.policy));
+    try {
+      const conflicts = await landing.conflicts();
+      if (conflicts.length > 0)
+        throw new Error(
+          `there is a conflict, because ${receipts.name(conflicts)} changed while it was being measured`,
+        );
+      this.open(assessment, draft, 'sink', landing.plan);
+    } catch (error) {
+      return { running: false, receipt: receipts.file(didNotRun(draft, error)) };
+    }
+    const { exitCode = 1, output } = measured.trial.observation;
+    try {
+      landing.write();
+    } catch (error) {
+      return { running: false, receipt: await settler.finish(draft.id, { sinkFailure: messageOf(error) }) };
+    }
+    const receipt = await settler.finish(draft.id, { exitCode });
+    return { running: false, receipt, landed: receipt.outcome === 'kept' ? { exitCode, output } : undefined };
   }
 
   /** A read has nothing to check afterwards, so it opens no window and its receipt is complete at once. */
@@ -94,7 +121,7 @@ export class Dispatcher {
     const { proposal } = assessment;
     const capability = this.authority.issue(bindingOf(proposal, assessment));
     const terms = judge.terms(proposal.scope);
-    const present = judge.locate(proposal, terms);
+    const present = judge.locate(proposal, terms, Object.keys(assessment.trust?.scripts ?? {}));
     this.authority.redeem(capability, bindingOf(proposal, { ...present, terms }));
     return {
       terms,
@@ -104,9 +131,14 @@ export class Dispatcher {
   }
 
   /** Synchronous, so that nothing in this process comes between the last look and the write. */
-  private open(assessment: Assessment, draft: Receipt, executor: Executor): EditPlan | undefined {
+  private open(
+    assessment: Assessment,
+    draft: Receipt,
+    executor: Executor,
+    landing?: EditPlan,
+  ): EditPlan | undefined {
     const { store, people, actions, settler } = this.parts;
-    const { terms, plan, capability } = this.authorize(assessment);
+    const { terms, plan = landing, capability } = this.authorize(assessment);
     const now = Date.now();
     const expiresAt = now + (plan ? EDIT_WINDOW_MS : COMMAND_WINDOW_MS);
     const streaming = actions.get(draft.id);

@@ -4,6 +4,9 @@ import { RunGuard } from '../runguard/runguard';
 import { BlobStore } from '../runguard/store';
 import { Windows } from '../runguard/windows';
 import { join } from 'node:path';
+import { LinuxFork } from '../fork/linux/backend';
+import { Measurer } from './measure/measurer';
+import { Remembered } from './remembered';
 import { Dispatcher } from './dispatcher';
 import { Holds } from './holds';
 import { Judge } from './judge';
@@ -23,15 +26,15 @@ import { Authorship } from './survey/authorship';
 
 export type Guard = ReturnType<typeof createGuard>;
 
-/** The composition root. `onChange` is called whenever the status or the receipts may have changed. */
+/** The composition root. `installation` holds dist/ and policies/. `onChange` is called whenever the status or the receipts may have changed. */
 export function createGuard(
   workspace: Workspace,
-  policyFolder: string,
+  installation: string,
   { onChange = () => {}, ...surroundings }: Surroundings & { onChange?: () => void } = {},
 ) {
   const { stateDir } = workspace;
   const site = new Site(workspace, surroundings);
-  const policies = new PolicySource(site, loadShippedPolicies(policyFolder));
+  const policies = new PolicySource(site, loadShippedPolicies(join(installation, 'policies')));
   const store = new BlobStore(join(stateDir, 'store-v1'));
   const authorship = Authorship.in(stateDir);
   const people = new People();
@@ -39,11 +42,13 @@ export function createGuard(
   const actions = new OpenActions(stateDir, onChange);
   const queue = new ReviewQueue(site, onChange);
   const receipts = new Receipts(new Ledger(stateDir), store, site, onChange);
+  const remembered = new Remembered(stateDir, onChange);
   const judge: Judge = new Judge({
     site,
     policies,
     store,
     authorship,
+    remembered,
     isUnsaved: people.isUnsaved,
     activeRun: () => runs.status,
   });
@@ -63,15 +68,20 @@ export function createGuard(
     runGuard,
   };
   const runs = new Runs({ ...state, stateDir, onChange });
+  const measurer = new Measurer({
+    ...state,
+    backend: new LinuxFork(join(installation, 'dist', 'supervisor.js'), stateDir),
+    onChange,
+  });
   const settler = new Settler(state);
   const streams = new Streams(actions, queue, settler);
   const dispatcher = new Dispatcher({ ...state, settler });
-  const pipeline = new Pipeline({ ...state, streams, dispatcher });
+  const pipeline = new Pipeline({ ...state, measurer, streams, dispatcher });
   const reviews = new Reviews({ ...state, streams, dispatcher });
 
   runGuard.endAllBut([
     ...actions.commands.map((action) => action.receipt.id),
     ...(runs.status ? [runs.status.id] : []),
   ]);
-  return { ...state, runs, settler, pipeline, reviews };
+  return { ...state, remembered, measurer, runs, settler, pipeline, reviews };
 }

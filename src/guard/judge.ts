@@ -1,14 +1,19 @@
 import { Classifier } from '../core/classify';
 import { digestOf } from '../core/digest';
-import { hasHazard, type Decision, type Effect } from '../core/effects';
+import { hasHazard, onlyReads, type Decision, type Effect } from '../core/effects';
 import { decide, type Judgement } from '../core/firewall';
 import { globFault, normalizeGlob } from '../core/globs';
+import type { TrustOffer } from '../core/measurement';
 import type { Policy } from '../core/policy';
-import type { CommandAction, Proposal } from '../core/proposal';
+import type { Proposal } from '../core/proposal';
 import type { Receipt } from '../core/receipt';
 import { messageOf, UserError } from '../platform/errors';
 import type { BlobStore } from '../runguard/store';
 import { LimitError } from '../shell/limits';
+import type { Admitted } from './admitted';
+import type { Measured } from './measure/measurer';
+import { waived, type Remembered } from './remembered';
+import { isAgentsScript, scriptDigests } from './survey/scripts';
 import type { PolicySource } from './policy-source';
 import type { Site } from './site';
 import type { Authorship } from './survey/authorship';
@@ -34,6 +39,10 @@ export interface Assessment {
   decision: Decision;
   plan?: EditPlan;
   repositories?: CommandEffects['repositories'];
+  trust?: TrustOffer;
+  measured?: Measured;
+  /** What an approval covers, where that was learnt earlier. */
+  admitted?: Admitted;
   /** Digests of the paths judged and of what stood at them. */
   target: string;
   prior: string;
@@ -44,6 +53,7 @@ export interface JudgeParts {
   policies: PolicySource;
   store: BlobStore;
   authorship: Authorship;
+  remembered: Remembered;
   isUnsaved: (path: string) => boolean;
   activeRun: () => { id: string; scope: string[] } | undefined;
 }
@@ -107,8 +117,13 @@ export class Judge {
   }
 
   /** The target and prior content as they are at this instant. */
-  locate({ action }: Proposal, terms: Terms): Pick<Assessment, 'plan' | 'target' | 'prior'> {
-    if (action.kind === 'command') return { target: digestOf(action.cwd ?? null), prior: '' };
+  locate(
+    { action }: Proposal,
+    terms: Terms,
+    scripts: readonly string[] = [],
+  ): Pick<Assessment, 'plan' | 'target' | 'prior'> {
+    if (action.kind === 'command')
+      return { target: digestOf(action.cwd ?? null), prior: digestOf(scriptDigests(scripts)) };
     const plan = planEdit(action.changes, this.survey(terms));
     return { plan, target: targetOf(plan), prior: priorOf(plan) };
   }
@@ -117,18 +132,39 @@ export class Judge {
     proposal: Proposal,
     terms: Terms,
   ): Promise<Omit<Assessment, 'proposal' | 'terms' | 'decision'>> {
-    const located = this.locate(proposal, terms);
+    const { action, env = {} } = proposal;
     const survey = this.survey(terms);
-    if (located.plan)
-      return { ...located, effects: await effectsOfEdit(located.plan, survey), learnt: 'stated' };
-    const { effects, repositories } = await effectsOfCommand(
-      proposal.action as CommandAction,
-      proposal.env ?? {},
-      survey,
-      terms.policy,
-    );
+    if (action.kind === 'edit') {
+      const plan = planEdit(action.changes, survey);
+      return {
+        plan,
+        target: targetOf(plan),
+        prior: priorOf(plan),
+        effects: await effectsOfEdit(plan, survey),
+        learnt: 'stated',
+      };
+    }
+    const read = await effectsOfCommand(action, env, survey, terms.policy);
+    const scripts = [...read.scripts];
+    const trust = { key: digestOf([action.command.trim(), action.cwd]), scripts: scriptDigests(scripts) };
+    const isRemembered = this.parts.remembered.covers(trust, (path) => isAgentsScript(path, survey));
+    // Nothing that a person remembers can lift a block.
+    const effects =
+      isRemembered && decide(read.effects, this.judgement(terms)).verdict === 'QUARANTINE'
+        ? waived(read.effects)
+        : read.effects;
     const whollyRead =
       !hasHazard(effects, 'opaque') && !hasHazard(effects, 'trusted') && !hasHazard(effects, 'needs-review');
-    return { ...located, effects, repositories, learnt: whollyRead ? 'read' : 'not-measured' };
+    return {
+      ...this.locate(proposal, terms, scripts),
+      effects,
+      repositories: read.repositories,
+      trust,
+      learnt: whollyRead ? 'read' : 'not-measured',
+    };
   }
 }
+
+/** Such an action needs no checkpoint, and a held agent may still take it. */
+export const isPureRead = ({ effects, learnt, plan }: Assessment): boolean =>
+  !plan && learnt !== 'measured' && learnt !== 'not-measured' && onlyReads(effects);

@@ -5,7 +5,7 @@ import { serve } from './process/serve';
 
 async function main([root, stateHome]: string[]): Promise<void> {
   if (!root) throw new UserError('Usage: guard.js WORKSPACE [STATE_FOLDER]');
-  await serve(workspaceAt(root, stateHome), join(__dirname, '..', 'policies'));
+  await serve(workspaceAt(root, stateHome), join(__dirname, '..'));
 }
 
 main(process.argv.slice(2)).then(

@@ -1,19 +1,22 @@
-import { onlyReads } from '../core/effects';
 import type { Proposal } from '../core/proposal';
 import type { Answer, Opinion } from '../core/protocol';
 import type { Receipt } from '../core/receipt';
+import { admittedBy } from './admitted';
 import { answerFor, answerOf } from './answers';
 import type { Dispatcher, Executor } from './dispatcher';
 import type { Holds } from './holds';
-import type { Assessment, Judge } from './judge';
+import { isPureRead, type Assessment, type Judge } from './judge';
+import type { MeasureOptions, Measurer } from './measure/measurer';
 import type { People } from './people';
-import { sidesOf } from './receipts/diffs';
+import { diffOf, sidesOf } from './receipts/diffs';
 import type { Receipts } from './receipts/receipts';
 import type { ReviewQueue } from './review-queue';
 import type { Streams } from './streams';
 
 export interface Caller {
   executor: Executor;
+  /** Firebreak runs this command, so a measured one need not run again. */
+  lands?: boolean;
   /** The most seconds that the caller can wait for a review. */
   wait?: number;
   /** Resolves when the caller's connection closes. */
@@ -22,6 +25,7 @@ export interface Caller {
 
 export interface PipelineParts {
   judge: Judge;
+  measurer: Measurer;
   holds: Holds;
   queue: ReviewQueue;
   people: People;
@@ -34,54 +38,70 @@ export interface PipelineParts {
 export class Pipeline {
   constructor(private readonly parts: PipelineParts) {}
 
-  async check(proposal: Proposal): Promise<Opinion> {
-    const { decision, effects, learnt } = await this.parts.judge.assess(proposal);
+  /** The verdict alone: by reading, or with `measuring` also by trying the command in a fork. */
+  async check(proposal: Proposal, measuring?: MeasureOptions): Promise<Opinion> {
+    const { judge, measurer, receipts } = this.parts;
+    const reading = await judge.assess(proposal);
+    const { decision, effects, learnt, measured, terms } = measuring
+      ? await measurer.complete(reading, measuring)
+      : reading;
+    measured?.release();
     return {
-      ...decision,
-      verdict: decision.rule === 'opaque' ? 'MEASURE' : decision.verdict,
-      effects,
-      learnt,
+      ...{ ...decision, verdict: decision.rule === 'opaque' ? 'MEASURE' : decision.verdict, effects, learnt },
+      measurement: measured && (await receipts.measurementOf(measured, proposal.env)),
+      diffs: measured?.sides.map((sides) => diffOf(sides, judge.judgement(terms).label)),
     };
   }
 
   async submit(proposal: Proposal, caller: Caller): Promise<Answer> {
-    const { streams, receipts, queue } = this.parts;
-    const assessment = this.unlessHeld(await this.parts.judge.assess(proposal));
-    const stream = await streams.follow(assessment);
+    const { streams, queue, measurer, judge } = this.parts;
+    const reading = this.unlessHeld(await judge.assess(proposal));
+    const stream = await streams.follow(reading);
     if (stream.refusal) return answerOf(stream.refusal);
     const twin = stream.id ? queue.get(stream.id) : queue.twinOf(proposal);
-    const draft = await receipts.draftFor(assessment, stream.id ?? twin?.receipt.id);
-    streams.note(proposal, draft.id);
+    if (twin?.approvedAt && twin.prior === reading.prior && reading.decision.verdict !== 'BLOCK') {
+      queue.take(twin.receipt.id);
+      return answerFor(
+        await this.parts.dispatcher.admit(
+          { ...reading, admitted: twin.admitted },
+          twin.receipt,
+          caller.executor,
+        ),
+      );
+    }
+    const assessment = await measurer.complete(reading, { gone: caller.gone, toLand: caller.lands });
+    try {
+      const draft = await this.parts.receipts.draftFor(
+        assessment,
+        stream.id ?? queue.twinOf(proposal)?.receipt.id,
+      );
+      streams.note(proposal, draft.id);
+      // The fork is released before the wait for a person, not after it.
+      return assessment.decision.verdict === 'QUARANTINE'
+        ? this.quarantine(assessment, draft, caller)
+        : await this.conclude(assessment, draft, caller);
+    } finally {
+      assessment.measured?.release();
+    }
+  }
 
-    const { verdict } = assessment.decision;
-    const approved =
-      twin?.approvedAt !== undefined && twin.target === assessment.target && twin.prior === assessment.prior;
-    if (verdict === 'QUARANTINE' && !(approved && queue.get(draft.id) === twin))
-      return this.quarantine(assessment, draft, caller);
-
-    const superseded = twin && queue.take(draft.id);
-    const answer =
-      verdict === 'BLOCK'
-        ? answerOf(streams.refuse(receipts.file(draft)))
-        : answerFor(
-            await this.parts.dispatcher.admit(
-              assessment,
-              { ...draft, review: twin?.receipt.review },
-              caller.executor,
-            ),
-          );
-    superseded?.answer({
-      ...answer,
-      admitted: false,
-      outcome: 'prevented',
-      message: 'Firebreak: a later proposal took the place of this one.',
-    });
-    return answer;
+  private async conclude(assessment: Assessment, draft: Receipt, { executor }: Caller): Promise<Answer> {
+    const { streams, receipts, queue, dispatcher } = this.parts;
+    const { decision, measured } = assessment;
+    const superseded = queue.get(draft.id) && queue.take(draft.id);
+    superseded?.answer(answerOf({ ...draft, detail: 'A later proposal took the place of this one.' }));
+    if (decision.verdict === 'BLOCK') return answerOf(streams.refuse(receipts.file(draft)));
+    const lands = measured?.watch && !measured.holdsToken;
+    return answerFor(
+      await (lands
+        ? dispatcher.land(assessment, measured, draft)
+        : dispatcher.admit(assessment, draft, executor)),
+    );
   }
 
   private unlessHeld(assessment: Assessment): Assessment {
     const hold = this.parts.holds.on(assessment.proposal.agent);
-    if (!hold || assessment.decision.verdict === 'BLOCK' || onlyReads(assessment.effects)) return assessment;
+    if (!hold || assessment.decision.verdict === 'BLOCK' || isPureRead(assessment)) return assessment;
     const reason = `This agent is held, so its writes and commands are refused. Stop and ask the user to release it in the Firebreak panel. ${hold.reason}`;
     return { ...assessment, decision: { verdict: 'BLOCK', rule: 'held', reason } };
   }
@@ -96,8 +116,10 @@ export class Pipeline {
     const earlier = queue.get(draft.id);
     const receipt: Receipt = { ...draft, at: earlier?.receipt.at ?? draft.at, outcome: 'awaiting-review' };
     const survey = judge.survey(terms);
-    const sides = plan ? sidesOf(plan.changes, (path, entry) => survey.contentAt({ path, entry }, plan)) : [];
-    queue.put({ receipt, proposal, target, prior, sides });
+    const sides = plan
+      ? sidesOf(plan.changes, (path, entry) => survey.contentAt({ path, entry }, plan))
+      : (assessment.measured?.sides ?? []);
+    queue.put({ receipt, proposal, target, prior, sides, admitted: admittedBy(assessment) });
     if (!earlier || earlier.approvedAt) receipts.file(receipt);
 
     const seconds = people.windows.length > 0 ? Math.min(wait, terms.policy.review.wait) : 0;

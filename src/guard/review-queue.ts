@@ -5,6 +5,7 @@ import type { Answer, FileDiff, PendingItem } from '../core/protocol';
 import type { Receipt } from '../core/receipt';
 import { UserError } from '../platform/errors';
 import { RecordFolder } from '../platform/records';
+import type { Admitted } from './admitted';
 import type { Executor } from './dispatcher';
 import { diffOf, type Sides } from './receipts/diffs';
 import type { Site } from './site';
@@ -18,6 +19,8 @@ export interface Pending {
   target: string;
   prior: string;
   sides: Sides[];
+  /** What a command was seen to do. An approval covers that, though it is not measured again. */
+  admitted?: Admitted;
   /** Set on a command approved after its agent moved on: one identical retry may run. */
   approvedAt?: number;
 }
@@ -68,6 +71,10 @@ export class ReviewQueue {
     return item;
   }
 
+  waiterFor(item: Pending): Waiter | undefined {
+    return this.waiters.get(item.receipt.id);
+  }
+
   twinOf(proposal: Proposal): Pending | undefined {
     this.dropLapsedApprovals();
     const identity = identityOf(proposal);
@@ -115,7 +122,8 @@ export class ReviewQueue {
   }
 
   viewOf(item: Pending): PendingItem {
-    const { id, at, agent, kind, summary, cwd, effects, verdict, rule, reason } = item.receipt;
+    const { id, at, agent, kind, summary, cwd, effects, verdict, rule, reason, measurement, trust } =
+      item.receipt;
     const shown = this.shown.get(item) ?? {
       diffs: item.sides.map((sides) => diffOf(sides, this.site.label)),
       revision: revisionOf(item),
@@ -124,7 +132,8 @@ export class ReviewQueue {
     const until = this.waiters.get(id)?.until;
     const { action } = item.proposal;
     return {
-      ...{ id, at, agent, kind, summary, cwd, effects, verdict, rule, reason, ...shown },
+      ...{ id, at, agent, kind, summary, cwd, effects, verdict, rule, reason, measurement, ...shown },
+      rememberable: trust !== undefined,
       // The person must see the command exactly as it would run, so this one is not redacted.
       command: action.kind === 'command' ? action.command : undefined,
       waitingUntil: until === undefined ? undefined : new Date(until).toISOString(),

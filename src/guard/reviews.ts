@@ -43,7 +43,10 @@ export class Reviews {
     return this.serial.run(async () => {
       const { queue, judge, receipts, dispatcher } = this.parts;
       const item = queue.awaiting(id);
-      const assessment = await judge.assess(item.proposal);
+      const assessment = {
+        ...(await judge.assess(queue.waiterFor(item)?.proposal ?? item.proposal)),
+        admitted: item.admitted,
+      };
       const staleness = await this.staleness(item, assessment);
       const seen = revision ?? revisionOf(item);
       if ([item, queue.awaiting(id)].some((each) => revisionOf(each) !== seen)) {
@@ -69,7 +72,7 @@ export class Reviews {
         return { result: 'approved', message: detail };
       }
       const admission = await dispatcher.admit(
-        { ...assessment, proposal: waiter?.proposal ?? item.proposal },
+        assessment,
         receipt,
         waiter?.executor ?? this.lateExecutor(item),
       );
@@ -103,6 +106,7 @@ export class Reviews {
   ): Promise<string | undefined> {
     const { site, people } = this.parts;
     if (decision.verdict === 'BLOCK') return `it is now blocked (${decision.reason})`;
+    if (!plan && prior !== item.prior) return 'a script that the command runs changed after it was proposed';
     if (target !== item.target || prior !== item.prior)
       return `${site.label(item.sides[0]?.path ?? '')}${item.sides.length > 1 ? ', or another of its files,' : ''} changed after this was proposed`;
     for (const change of plan?.changes ?? []) {

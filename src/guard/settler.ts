@@ -108,7 +108,8 @@ export class Settler {
     await runGuard.accept(window.paths);
     if (failed && kept.length === 0)
       return this.file({ ...draft, detail: 'It was admitted, but the agent did not carry it out.' });
-    authorship.record(kept);
+    const unauthored = new Set(this.plans.get(draft.id)?.unauthored);
+    authorship.record(kept.filter(({ path }) => !unauthored.has(path)));
     return this.file(receipts.withChanges({ ...draft, outcome: 'kept' }, { kept, restored: [] }));
   }
 
@@ -123,7 +124,11 @@ export class Settler {
     };
     return runGuard.reckon(draft.id, inspect, (reckoning) => {
       const { authored, drift } = reckoning.findings;
-      if (!doubt) authorship.record(authored.filter((change) => !drift.has(change.path)));
+      // What Git merges or pops into the tree is not the agent's own work.
+      const { checkoutsIn, paths } = action.admitted;
+      const isOwn = ({ path }: PathChange) =>
+        !drift.has(path) && (checkoutsIn.length === 0 || paths.includes(path));
+      if (!doubt) authorship.record(authored.filter(isOwn));
       if (ending.failed && reckoning.findings.own.length === 0) {
         return this.file({ ...draft, detail: 'It was admitted, but the agent did not carry it out.' });
       }

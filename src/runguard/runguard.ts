@@ -26,6 +26,12 @@ export interface Reckoning<Found extends Findings = Findings> extends ChangeSet 
   failures: WriteFailure[];
 }
 
+export interface Watch {
+  /** Every covered path that has changed since the watch began. */
+  changed(): Promise<Set<string>>;
+  stop(): void;
+}
+
 /** Checks what really happened in a window, and then keeps, restores or holds. */
 export class RunGuard {
   private readonly serial = new Serial();
@@ -41,6 +47,18 @@ export class RunGuard {
 
   end(id: string): Promise<void> {
     return this.serial.run(() => this.windows.end(id));
+  }
+
+  watch(): Promise<Watch> {
+    return this.serial.run(async () => {
+      await this.windows.refresh();
+      const seen = new Set<string>();
+      this.windows.watches.add(seen);
+      return {
+        changed: () => this.serial.run(() => this.windows.refresh()).then(() => seen),
+        stop: () => void this.windows.watches.delete(seen),
+      };
+    });
   }
 
   /** Drops the windows that a crash left with no owner. */

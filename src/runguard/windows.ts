@@ -28,6 +28,8 @@ export class Windows {
   private readonly open = new Map<string, Window>();
   private readonly records: RecordFolder<StoredWindow>;
   private readonly tracker: Tracker;
+  /** Each collects every path that changes, whoever changes it. */
+  readonly watches = new Set<Set<string>>();
   private coveredRoots?: string[];
 
   constructor(
@@ -78,6 +80,7 @@ export class Windows {
         // A folder that has only now joined the workspace was not created by anyone being watched.
         if (!innermost(path, known)) return;
         count++;
+        for (const watch of this.watches) watch.add(path);
         for (const window of this.open.values()) {
           if (window.baseline.has(path)) continue;
           window.baseline.set(path, before);

@@ -114,7 +114,7 @@ export function replaceFile(path: string, content: Buffer, mode?: number): void 
 
 export const DRAFT_ENDING = '.firebreak-draft';
 
-function replace(path: string, make: (draft: string) => void): void {
+export function replace(path: string, make: (draft: string) => void): void {
   const draft = join(dirname(path), `.${sha256(basename(path)).slice(0, 12)}${DRAFT_ENDING}`);
   rmSync(draft, { force: true });
   try {

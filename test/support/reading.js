@@ -4,13 +4,13 @@ const assert = require('node:assert/strict');
 const { createGuard } = require('../../src/guard/guard.ts');
 const { Project } = require('./project');
 
-const POLICIES = join(__dirname, '..', '..', 'policies');
+const INSTALLATION = join(__dirname, '..', '..');
 
 /** A Project with `check(command, { shell, env, cwd })`, which gives `{ verdict, rule, reason, effects }`. */
 class ReadingProject extends Project {
   constructor(options) {
     super(options);
-    this.guard = createGuard(this.workspace, POLICIES, { home: this.home, temp: this.temp });
+    this.guard = createGuard(this.workspace, INSTALLATION, { home: this.home, temp: this.temp });
   }
 
   check(command, { env, ...action } = {}) {

@@ -31,6 +31,29 @@ export function addPolicyCommands(program: Command): void {
     });
 
   policy
+    .command('trust [id]')
+    .description("let a receipt's exact command run without the fork; with no id, list the commands that may")
+    .action((id?: string) =>
+      withGuard(async (guard) => {
+        if (id) await guard.call('trust', { id });
+        const { remembered } = await guard.call('status', {});
+        print(
+          ...(remembered.length > 0
+            ? remembered.map(({ key, summary }) => `${key.slice(0, 12)}  ${summary}`)
+            : ['No command is remembered.']),
+        );
+      }),
+    );
+
+  policy
+    .command('forget <key>')
+    .description('ask about a remembered command again')
+    .action(async (key: string) => {
+      await withGuard((guard) => guard.call('forget', { key }));
+      print('Forgotten.');
+    });
+
+  policy
     .command('accept')
     .description("let the workspace's policy, as it is now, loosen yours")
     .action(() =>

@@ -22,8 +22,9 @@ export function addReviewCommands(program: Command): void {
   program
     .command('approve <id>')
     .description('approve a pending item; exits 1 if it has gone stale')
-    .action(async (id: string) => {
-      const { result, message } = await withGuard((guard) => guard.call('approve', { id }));
+    .option('--remember', 'also let this exact command run from now on, under RunGuard alone')
+    .action(async (id: string, { remember }: { remember?: boolean }) => {
+      const { result, message } = await withGuard((guard) => guard.call('approve', { id, remember }));
       print(message);
       if (result !== 'approved') throw new Exit(1);
     });

@@ -58,11 +58,6 @@ export class LinuxFork implements ForkBackend {
     }
   }
 
-  close(): void {
-    this.idle?.kill();
-    this.idle = undefined;
-  }
-
   private async runIn(supervisor: Supervisor, request: ForkRequest, signal: AbortSignal): Promise<Trial> {
     const { peer, pid } = supervisor;
     const cancel = () => void peer.call('cancel', {}).catch(() => {});

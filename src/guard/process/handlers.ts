@@ -1,7 +1,7 @@
 import { sha256 } from '../../core/digest';
 import { onlyReads } from '../../core/effects';
 import { hashOf } from '../../core/entries';
-import type { GuardApi, GuardStatus } from '../../core/protocol';
+import type { FileDiff, GuardApi, GuardStatus } from '../../core/protocol';
 import { UserError } from '../../platform/errors';
 import type { Handlers } from '../../platform/rpc';
 import { checkedRoot } from '../../platform/workspace';
@@ -13,7 +13,16 @@ import { diffOf, sidesOf, type Sides } from '../receipts/diffs';
 import { revisionOf } from '../review-queue';
 import { undo } from '../undo';
 
-export function statusOf({ site, policies, queue, holds, runs, actions }: Guard): GuardStatus {
+export function statusOf({
+  site,
+  policies,
+  queue,
+  holds,
+  runs,
+  actions,
+  measurer,
+  remembered,
+}: Guard): GuardStatus {
   return {
     pid: process.pid,
     roots: site.places.roots,
@@ -21,13 +30,30 @@ export function statusOf({ site, policies, queue, holds, runs, actions }: Guard)
     pending: queue.view(),
     holds: holds.all,
     run: runs.status,
+    fork: measurer.status,
+    measuring: measurer.measuring,
+    remembered: remembered.all,
     running: actions.all.map(({ receipt: { id, agent, summary } }) => ({ id, agent, summary })),
   };
 }
 
 /** The requests of one connection. */
 export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void): Handlers<GuardApi> {
-  const { pipeline, settler, reviews, runs, people, receipts, queue, site, policies, holds, actions } = guard;
+  const {
+    pipeline,
+    settler,
+    reviews,
+    runs,
+    people,
+    receipts,
+    queue,
+    site,
+    policies,
+    holds,
+    actions,
+    measurer,
+    remembered,
+  } = guard;
   const tied = new Set<string>();
   void client.closed.then(() => Promise.allSettled([...tied].map((id) => settler.finish(id, {}))));
 
@@ -47,10 +73,18 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
       throw new UserError('This was not confirmed in the Firebreak panel.');
   }
 
+  /** An agent can run `firebreak pending` too, so only a window is shown a secret's content. */
+  const isHidden = (path: string) =>
+    !people.isAttached(client) && guard.judge.classifier().classOf(path, 'read') === 'protected';
+  const discreet = (diff: FileDiff): FileDiff =>
+    isHidden(diff.path)
+      ? { ...diff, lines: [], omitted: "A protected file's content is shown only in the panel." }
+      : diff;
+
   return {
-    async propose({ proposal, wait, tied: isTied }) {
+    async propose({ proposal, wait, tied: isTied, lands }) {
       if (people.isAttached(client)) runs.noteActivity(proposal.agent).catch(console.error);
-      const answer = await pipeline.submit(proposal, { executor: 'agent', wait, gone: client.closed });
+      const answer = await pipeline.submit(proposal, { executor: 'agent', lands, wait, gone: client.closed });
       if (answer.admitted && isTied) tied.add(answer.id);
       return answer;
     },
@@ -62,22 +96,52 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
       pipeline.submit(proposal, { executor: 'sink', wait, gone: client.closed }),
 
     check: ({ proposal }) => pipeline.check(proposal),
-    status: () => statusOf(guard),
+    measure: ({ proposal }) => pipeline.check(proposal, { gone: client.closed }),
+    cancelMeasurement: ({ id }) => (measurer.cancel(id), null),
+    probeFork: () => measurer.probe(),
+
+    status() {
+      const status = statusOf(guard);
+      return {
+        ...status,
+        pending: status.pending.map((item) => ({ ...item, diffs: item.diffs.map(discreet) })),
+      };
+    },
     receipts: ({ limit, before }) => receipts.ledger.page(limit, before),
     receipt: ({ id }) => receipts.get(id),
-    diffs: ({ id }) => allSides(guard, id).map((sides) => diffOf(sides, site.label)),
+    diffs: ({ id }) => allSides(guard, id).map((sides) => discreet(diffOf(sides, site.label))),
     sides({ id, path }) {
       const sides = allSides(guard, id).find((each) => each.path === path);
-      if (!sides) throw new UserError(`${id} does not change ${path}.`);
+      if (!sides || isHidden(path)) throw new UserError(`${id} does not change ${path}.`);
       return { before: sides.before, after: sides.after };
     },
     verify: () => receipts.ledger.verify(),
 
-    async approve({ id, revision }) {
+    async approve({ id, revision, remember }) {
       const item = queue.awaiting(id);
-      await requirePerson(`Approve ${item.receipt.agent}'s "${item.receipt.summary}"?`);
-      return reviews.approve(item.receipt.id, revision ?? revisionOf(item));
+      if (remember && !item.receipt.trust)
+        throw new UserError(
+          'This approval cannot be remembered: it answers for a write or a loss that must be judged each time.',
+        );
+      await requirePerson(
+        `Approve${remember ? ', and always allow,' : ''} ${item.receipt.agent}'s "${item.receipt.summary}"?`,
+      );
+      const review = await reviews.approve(item.receipt.id, revision ?? revisionOf(item));
+      if (remember && item.receipt.trust && review.result === 'approved')
+        remembered.add(item.receipt.trust, item.receipt.summary);
+      return review;
     },
+    async trust({ id }) {
+      const { trust, summary } = receipts.get(id);
+      if (!trust)
+        throw new UserError(
+          'Trusting this command would not let it run: something that it does is stopped by the policy.',
+        );
+      await requirePerson(`Always allow "${summary}" without measuring it?`);
+      remembered.add(trust, summary);
+      return null;
+    },
+    forget: ({ key }) => (remembered.forget(key), null),
     reject: ({ id, note }) => reviews.reject(id, note),
     async release({ agent }) {
       await requirePerson(`Release ${agent ?? 'every held agent'}?`);
@@ -107,6 +171,7 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
       const checked = roots.map((root) => checkedRoot(root, site.workspace.stateHome));
       site.setRoots([...people.roots, ...checked]);
       people.attach(client, checked);
+      if (measurer.status.state === 'untried') void measurer.probe();
       return statusOf(guard);
     },
     unsaved: ({ paths }) => (people.setUnsaved(client, paths), null),
@@ -136,7 +201,10 @@ async function accountFor(activity: OpenActivity, { runs, runGuard, authorship }
 function allSides({ queue, receipts, store }: Guard, id: string): Sides[] {
   const pending = queue.get(id);
   if (pending) return pending.sides;
-  const { kept, restored } = receipts.changesOf(receipts.get(id));
+  const receipt = receipts.get(id);
+  const measured = receipt.changeSet ? undefined : receipt.measurement?.diffs;
+  if (measured && store.has(measured)) return JSON.parse(store.get(measured).toString()) as Sides[];
+  const { kept, restored } = receipts.changesOf(receipt);
   return sidesOf([...restored, ...kept], (_path, entry) => {
     const hash = hashOf(entry);
     return hash && store.has(hash) ? store.get(hash) : undefined;

@@ -26,6 +26,7 @@ const command = z.object({
   command: z.string(),
   shell: z.enum(SHELLS),
   cwd: path.optional(),
+  stdin: z.string().optional(),
 });
 
 const proposal = z.object({
@@ -43,7 +44,7 @@ const activity = z.discriminatedUnion('kind', [
 ]);
 
 const SCHEMAS: { [Method in keyof GuardApi]: z.ZodType<Params<GuardApi, Method>> } = {
-  propose: z.object({ proposal, wait, tied: z.boolean().optional() }),
+  propose: z.object({ proposal, wait, tied: z.boolean().optional(), lands: z.boolean().optional() }),
   finish: z.object({
     id,
     exitCode: z.number().optional(),
@@ -52,13 +53,18 @@ const SCHEMAS: { [Method in keyof GuardApi]: z.ZodType<Params<GuardApi, Method>>
   }),
   perform: z.object({ proposal: proposal.extend({ action: edit }), wait }),
   check: z.object({ proposal }),
+  measure: z.object({ proposal }),
+  cancelMeasurement: z.object({ id }),
+  probeFork: nothing,
+  trust: z.object({ id }),
+  forget: z.object({ key: id }),
   status: nothing,
   receipts: z.object({ limit: z.int().min(1).max(5000), before: z.int().min(0).optional() }),
   receipt: z.object({ id }),
   diffs: z.object({ id }),
   sides: z.object({ id, path }),
   verify: nothing,
-  approve: z.object({ id, revision: z.string().optional() }),
+  approve: z.object({ id, revision: z.string().optional(), remember: z.boolean().optional() }),
   reject: z.object({ id, note: z.string().max(4000).optional() }),
   release: z.object({ agent: id.optional() }),
   undo: z.object({ id }),

@@ -19,7 +19,7 @@ const REATTACH_MS = 3000;
 const NOTIFY_MS = 30;
 
 /** Serves one workspace until the guard is idle or stopped. Returns at once if another guard serves it. */
-export async function serve(workspace: Workspace, policyFolder: string): Promise<void> {
+export async function serve(workspace: Workspace, installation: string): Promise<void> {
   const server = createServer();
   if (!(await claimEndpoint(server, workspace))) return;
 
@@ -30,7 +30,7 @@ export async function serve(workspace: Workspace, policyFolder: string): Promise
       for (const window of guard.people.windows) window.call('changed', {}).catch(() => {});
     }, NOTIFY_MS);
   };
-  const guard = createGuard(workspace, policyFolder, { onChange: notify });
+  const guard = createGuard(workspace, installation, { onChange: notify });
   writeFileSync(join(workspace.stateDir, 'guard.pid'), String(process.pid), { mode: 0o600 });
 
   const stopping = new AbortController();

@@ -1,12 +1,16 @@
 import { randomBytes } from 'node:crypto';
 import type { Decision, Effect } from '../../core/effects';
 import { notablePaths, type ChangeSet } from '../../core/entries';
+import { decide } from '../../core/firewall';
+import type { Measurement } from '../../core/measurement';
 import { pathsOf, type Action } from '../../core/proposal';
 import { listSome } from '../../core/reasons';
 import { RECEIPT_LIST_LIMIT, type Receipt } from '../../core/receipt';
 import { UserError } from '../../platform/errors';
 import type { BlobStore } from '../../runguard/store';
 import type { Assessment, Terms } from '../judge';
+import type { Measured } from '../measure/measurer';
+import { waived } from '../remembered';
 import type { Site } from '../site';
 import type { Ledger } from './ledger';
 import { redactorFor } from './redactor';
@@ -65,12 +69,11 @@ export class Receipts {
     };
   }
 
-  draftFor(
-    { proposal: { agent, action, env }, terms, effects, learnt, decision }: Assessment,
-    id?: string,
-  ): Promise<Receipt> {
+  async draftFor(assessment: Assessment, id?: string): Promise<Receipt> {
+    const { proposal, terms, effects, learnt, decision, measured } = assessment;
+    const { agent, action, env } = proposal;
     const cwd = action.kind === 'command' ? action.cwd : undefined;
-    return this.draft({
+    const draft = await this.draft({
       id,
       agent,
       kind: action.kind,
@@ -82,6 +85,30 @@ export class Receipts {
       decision,
       env,
     });
+    const canTrust =
+      (decision.verdict === 'QUARANTINE' || decision.rule === 'unmeasured') &&
+      decide(waived(effects), { policy: terms.policy, label: String }).verdict === 'ALLOW';
+    return {
+      ...draft,
+      trust: canTrust ? assessment.trust : undefined,
+      measurement: measured && (await this.measurementOf(measured, env, decision)),
+    };
+  }
+
+  /** An allowed command's receipt will have its real diffs, so only a stopped one keeps the fork's. */
+  async measurementOf(
+    { measurement, sides }: Measured,
+    env: Subject['env'],
+    decision?: Decision,
+  ): Promise<Measurement> {
+    const redact = redactorFor(this.site, env);
+    const network = await Promise.all(
+      measurement.network.map(async (each) => ({ ...each, sent: each.sent && (await redact(each.sent)) })),
+    );
+    if (!decision || decision.verdict === 'ALLOW' || sides.length === 0) return { ...measurement, network };
+    const diffs = this.store.put(Buffer.from(JSON.stringify(sides)));
+    this.store.flush();
+    return { ...measurement, network, diffs };
   }
 
   /** Adds what was changed, and stores the record that undo needs. */

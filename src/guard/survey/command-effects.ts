@@ -1,17 +1,17 @@
 import { readlinkSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { sha256 } from '../../core/digest';
 import { hazard, type Effect } from '../../core/effects';
 import { MAX_CHECKPOINT_BYTES } from '../../core/entries';
 import type { Policy } from '../../core/policy';
 import type { CommandAction } from '../../core/proposal';
-import type { Entry } from '../../core/receipt';
 import { UserError } from '../../platform/errors';
 import { askGitSync, filtersOff } from '../../platform/git';
 import { capture, contentOf, namesIn, statOf } from '../../runguard/capture';
 import { readCommand, type Reading } from '../../shell/read';
 import type { Intent, World } from '../../shell/world';
 import { bashParser } from './bash-parser';
+import { agentChanged } from './scripts';
 import { secretsUnder } from './secret-finder';
 import type { Survey, Touch } from './survey';
 
@@ -32,16 +32,9 @@ export async function effectsOfCommand(
   const readFrom = (cwd: string) => readCommand({ ...action, cwd }, env, world);
   const { intents, effects, repositories, scripts } = readFrom(action.cwd ?? world.roots[0] ?? '');
   const files = await survey.effectsOf(intents.map(touchOf));
-  const bookkeeping = [...repositories.keys()].map((repository): Effect => {
-    const { class: pathClass } = survey.effectOf({ operation: 'modify', path: repository, directory: true });
-    return {
-      kind: 'file',
-      operation: 'modify',
-      path: join(repository, '.git'),
-      class: pathClass,
-      directory: true,
-    };
-  });
+  const bookkeeping = [...repositories.keys()].map((repository) =>
+    survey.gitBookkeeping(join(repository, '.git')),
+  );
   const all = [...files, ...bookkeeping, ...effects];
   if (
     action.cwd === undefined &&
@@ -116,28 +109,4 @@ function worldOf(survey: Survey, policy: Policy, parser: World['parser']): World
       survey.isWhollyAgents(path, { type: 'file', mode: 0, size: text.length, hash: sha256(text) }),
     agentChanged: (path, entries) => agentChanged(path, entries, survey),
   };
-}
-
-function agentChanged(path: string, entries: readonly string[] | undefined, survey: Survey): boolean {
-  const entry = capture(path, sha256);
-  const work = survey.agentsWorkAt(path, entry);
-  if (!work || !entry) return false;
-  const codeOf = (at: string, version?: Entry) => {
-    const text = version && survey.contentAt({ path: at, entry: version })?.toString();
-    return basename(path) === 'package.json' ? scriptsIn(text ?? '{}', entries) : text;
-  };
-  return codeOf(path, entry) !== codeOf(work.origin?.path ?? path, work.origin?.entry);
-}
-
-function scriptsIn(manifest: string, entries: readonly string[] | undefined): string {
-  try {
-    const { scripts = {} } = JSON.parse(manifest) as { scripts?: Record<string, unknown> };
-    const chosen = (entries ?? Object.keys(scripts)).map((name) => scripts[name]);
-    // One script can run another, so a chosen one that does brings in all of them.
-    return JSON.stringify(
-      chosen.some((script) => /\b(npm|pnpm|yarn|bun|run-[sp])\b/.test(String(script))) ? scripts : chosen,
-    );
-  } catch {
-    return manifest;
-  }
 }

@@ -38,6 +38,7 @@ export function isCommittedSync({ path, content }: Version): boolean {
 export async function committedVersions<V extends Version>(
   versions: readonly V[],
   revisions: (repository: string) => readonly string[] = () => ['HEAD'],
+  git = askGit,
 ): Promise<Set<V>> {
   const byRepository = new Map<string, V[]>();
   for (const version of versions.filter(({ path }) => !/[\r\n]/.test(path))) {
@@ -58,7 +59,7 @@ export async function committedVersions<V extends Version>(
       .map(({ version, revision }) => `${revision}:${below(version.path, repository)}\n`)
       .join('');
     const answers =
-      (await askGit(repository, ['cat-file', '--batch-check=%(objectname)'], input))?.split('\n') ?? [];
+      (await git(repository, ['cat-file', '--batch-check=%(objectname)'], input))?.split('\n') ?? [];
     questions.forEach(({ version }, position) => {
       const answer = answers[position];
       const { content } = version;

@@ -8,7 +8,7 @@ import type { Findings } from '../../runguard/runguard';
 import type { Heads } from '../../runguard/windows';
 import { committedVersions } from './committed';
 import { accountForGit } from './git-writes';
-import type { Survey } from './survey';
+import type { History, Survey } from './survey';
 
 export interface DriftFindings extends Findings {
   effects: FileEffect[];
@@ -23,6 +23,26 @@ export interface DriftStandard {
   isAdmitted: (change: PathChange) => boolean;
 }
 
+/** The effects of changes that were seen, for real or in a fork, less what Git's ordinary work explains. */
+export async function observedEffects(
+  changes: readonly PathChange[],
+  heads: Heads,
+  survey: Survey,
+  history: History = {},
+) {
+  const git = await accountForGit(changes, heads, survey, history);
+  const holdsOthers = new Set(changes.flatMap(({ path }) => [...ancestry(path)].slice(1)));
+  // A folder that came or went with its contents is judged by them.
+  const speaksForItself = ({ path, before, after }: PathChange) =>
+    (before && after) || !holdsOthers.has(path);
+  const authored = changes.filter((change) => !git.ordinary.has(change.path) && speaksForItself(change));
+  return {
+    git,
+    authored,
+    effects: await survey.effectsOfChanges(authored, { ...history, revisions: git.revisions }),
+  };
+}
+
 /** Drift is a change that the firewall would not have allowed, had it been proposed. */
 export async function findDrift(
   changes: PathChange[],
@@ -30,13 +50,7 @@ export async function findDrift(
   { survey, judgement, isAdmitted }: DriftStandard,
 ): Promise<DriftFindings> {
   if (changes.length === 0) return { own: [], authored: [], effects: [], drift: new Set() };
-  const git = await accountForGit(changes, heads, survey);
-  const holdsOthers = new Set(changes.flatMap(({ path }) => [...ancestry(path)].slice(1)));
-  // A folder that came or went with its contents is judged by them.
-  const speaksForItself = ({ path, before, after }: PathChange) =>
-    (before && after) || !holdsOthers.has(path);
-  const authored = changes.filter((change) => !git.ordinary.has(change.path) && speaksForItself(change));
-  const effects = await survey.effectsOfChanges(authored, { revisions: git.revisions });
+  const { git, authored, effects } = await observedEffects(changes, heads, survey);
 
   const admitted = new Set(authored.filter(isAdmitted).map((change) => change.path));
   const unadmitted = effects.filter((effect) => !admitted.has(effect.path));

@@ -27,6 +27,8 @@ export interface EditPlan {
   reads: string[];
   /** The contents that the edit brings with it, by hash. */
   contents: Map<string, Buffer>;
+  /** Paths whose new content is not the agent's own, such as those that Git checked out. */
+  unauthored?: string[];
 }
 
 const NEW_FILE_MODE = 0o644;

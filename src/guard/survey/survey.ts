@@ -1,4 +1,4 @@
-import { sep } from 'node:path';
+import { dirname, sep } from 'node:path';
 import type { Classifier } from '../../core/classify';
 import { sha256 } from '../../core/digest';
 import type { FileEffect, Operation } from '../../core/effects';
@@ -6,6 +6,7 @@ import { isRecoverable, MAX_CHECKPOINT_BYTES, operationOf } from '../../core/ent
 import { innermost } from '../../core/paths';
 import type { Entry, PathChange } from '../../core/receipt';
 import { UserError } from '../../platform/errors';
+import type { AskGit } from '../../platform/git';
 import { capture, contentOf, walk } from '../../runguard/capture';
 import type { BlobStore } from '../../runguard/store';
 import { contentKey, type Authorship, type Origin, type Work } from './authorship';
@@ -41,7 +42,9 @@ export interface History {
   /** The commits whose content counts as safely stored. HEAD by default. */
   revisions?: (repository: string) => readonly string[];
   /** Content that is not in the store yet. */
-  contents?: ReadonlyMap<string, Buffer>;
+  contents?: Pick<ReadonlyMap<string, Buffer>, 'get'>;
+  /** How to ask Git, where the repository is a fork's. */
+  git?: AskGit;
 }
 
 /** Turns touches into effects. Edits, commands and observed changes all pass here, so they are judged alike. */
@@ -69,6 +72,12 @@ export class Survey {
     if (!classifier.inScope(path, scopes, Boolean(directory))) effect.outOfScope = true;
     if (!renamed && !isRecoverable(before)) effect.irrecoverable = true;
     return effect;
+  }
+
+  /** Git's own writes count as one change to the repository, of the class that the repository has. */
+  gitBookkeeping(gitFolder: string): FileEffect {
+    const pathClass = this.classifier.classOf(dirname(gitFolder), 'modify');
+    return { kind: 'file', operation: 'modify', path: gitFolder, class: pathClass, directory: true };
   }
 
   async effectsOf(touches: readonly Touch[], history: History = {}): Promise<FileEffect[]> {
@@ -196,7 +205,7 @@ export class Survey {
     const versions = candidates
       .flatMap((candidate) => candidate.versions)
       .filter((version) => version.content);
-    const committed = await committedVersions(versions, history.revisions);
+    const committed = await committedVersions(versions, history.revisions, history.git);
     return candidates
       .filter((each) => !each.versions.some((version) => committed.has(version)))
       .map((each) => each.touch);
@@ -216,6 +225,8 @@ export class Survey {
       return content ? [{ path, content }] : [];
     });
     const lastCommit = (repository: string) => history.revisions?.(repository).slice(0, 1) ?? ['HEAD'];
-    return new Set([...(await committedVersions(versions, lastCommit))].map((version) => version.path));
+    return new Set(
+      [...(await committedVersions(versions, lastCommit, history.git))].map((version) => version.path),
+    );
   }
 }

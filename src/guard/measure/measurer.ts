@@ -1,0 +1,224 @@
+import { hasHazard, hazard, type Effect } from '../../core/effects';
+import { decide } from '../../core/firewall';
+import type { ForkStatus } from '../../core/measurement';
+import type { CommandAction } from '../../core/proposal';
+import type { GuardStatus } from '../../core/protocol';
+import { ForkUnavailable, type ForkBackend, type ForkRequest, type Trial } from '../../fork/backend';
+import { Honeytokens } from '../../fork/honeytokens';
+import { messageOf, UserError } from '../../platform/errors';
+import type { RunGuard, Watch } from '../../runguard/runguard';
+import type { Assessment, Judge } from '../judge';
+import { newId } from '../receipts/receipts';
+import { redactorFor } from '../receipts/redactor';
+import type { Site } from '../site';
+import { DecoyPlacer } from './decoys';
+import { accountForTrial, type TrialAccount } from './trial-effects';
+
+/** A measurement is shown as running once it has taken this long. */
+const NOTICEABLE_MS = 700;
+const PROBE_MS = 20_000;
+
+/** A finished trial. It holds a fork open until it is released. */
+export interface Measured extends TrialAccount {
+  trial: Trial;
+  startedAt: number;
+  /** Present when the changes may be landed. */
+  watch?: Watch;
+  release(): void;
+}
+
+export interface MeasureOptions {
+  /** Resolves when the caller no longer wants the answer. */
+  gone?: Promise<void>;
+  /** Watch the workspace meanwhile, which landing needs. */
+  toLand?: boolean;
+}
+
+export interface MeasurerParts {
+  site: Site;
+  judge: Judge;
+  runGuard: RunGuard;
+  backend: ForkBackend;
+  onChange: () => void;
+}
+
+const isOpaque = (effect: Effect) => effect.kind === 'hazard' && effect.hazard === 'opaque';
+
+/** Completes the reading of an opaque command by trying it in a fork. */
+export class Measurer {
+  private lastStatus: ForkStatus = { state: 'untried' };
+  private readonly placer = new DecoyPlacer();
+  private readonly running = new Map<
+    string,
+    { view?: GuardStatus['measuring'][number]; cancel: AbortController }
+  >();
+
+  constructor(private readonly parts: MeasurerParts) {}
+
+  get status(): ForkStatus {
+    const { backend } = this.parts.judge.terms().policy.fork;
+    if (backend === 'daytona')
+      return {
+        state: 'unavailable',
+        cause: 'this release has no daytona back end',
+        remedy: 'Set fork.backend to auto.',
+      };
+    return backend === 'off' ? { state: 'off' } : this.lastStatus;
+  }
+
+  get measuring(): GuardStatus['measuring'] {
+    return [...this.running.values()].flatMap(({ view }) => view ?? []);
+  }
+
+  cancel(id: string): void {
+    const measurement = this.running.get(id);
+    if (!measurement) throw new UserError('That measurement has already ended.');
+    measurement.cancel.abort(new Error('the user cancelled the measurement'));
+  }
+
+  /** Finds out by trying whether a fork works here. */
+  async probe(): Promise<ForkStatus> {
+    const { places, workspace } = this.parts.site;
+    const request = {
+      command: 'true',
+      cwd: workspace.root,
+      env: {},
+      timeoutMs: PROBE_MS,
+      places,
+      decoys: [],
+    };
+    try {
+      if (this.status === this.lastStatus)
+        (await this.parts.backend.run(request, new AbortController().signal)).release();
+      this.setStatus({ state: this.status === this.lastStatus ? 'working' : 'untried' });
+    } catch (error) {
+      const remedy = error instanceof ForkUnavailable ? error.remedy : 'Run "firebreak stop", and try again.';
+      this.setStatus({ state: 'unavailable', cause: messageOf(error), remedy });
+    }
+    return this.status;
+  }
+
+  /** Never throws: a command that could not be measured is blocked. */
+  async complete(reading: Assessment, options: MeasureOptions): Promise<Assessment> {
+    const { action } = reading.proposal;
+    if (
+      action.kind !== 'command' ||
+      !action.cwd ||
+      reading.decision.verdict === 'BLOCK' ||
+      !hasHazard(reading.effects, 'opaque')
+    )
+      return reading;
+    const judgement = this.parts.judge.judgement(reading.terms);
+    const known = reading.effects.filter((effect) => !isOpaque(effect));
+    const withEffects = (effects: Effect[]) => ({
+      ...reading,
+      effects,
+      decision: decide(effects, judgement),
+    });
+    if (reading.terms.policy.fork.backend === 'off') {
+      return withEffects([
+        ...known,
+        hazard('trusted', 'Not measured: fork.backend is off, so RunGuard alone checks this command.'),
+      ]);
+    }
+    try {
+      const measured = await this.measure(reading, { ...action, cwd: action.cwd }, options);
+      // What reading stopped stays stopped, even if this run did not get that far.
+      const stopped = known.filter((effect) => decide([effect], judgement).verdict !== 'ALLOW');
+      const effects = new Map(
+        [...stopped, ...measured.effects].map((effect) => [JSON.stringify(effect), effect]),
+      );
+      return { ...withEffects([...effects.values()]), learnt: 'measured', measured };
+    } catch (error) {
+      const advice =
+        error instanceof ForkUnavailable
+          ? `Tell the user: ${error.remedy} They can also trust this command from its receipt, or set fork.backend: off.`
+          : 'Try a simpler command, or ask the user.';
+      return withEffects([
+        ...known,
+        hazard(
+          'unmeasured',
+          `This command must be tried in a fork first, and could not be: ${messageOf(error)}.`,
+          advice,
+        ),
+      ]);
+    }
+  }
+
+  private async measure(
+    { proposal, terms }: Assessment,
+    action: CommandAction & { cwd: string },
+    { gone, toLand }: MeasureOptions,
+  ): Promise<Measured> {
+    const { judge, site, runGuard, onChange } = this.parts;
+    const id = newId();
+    const entry: { view?: GuardStatus['measuring'][number]; cancel: AbortController } = {
+      cancel: new AbortController(),
+    };
+    this.running.set(id, entry);
+    void gone?.then(() => this.running.get(id)?.cancel.abort(new Error('its caller went away')));
+    const startedAt = new Date().toISOString();
+    const show = async () => {
+      entry.view = {
+        id,
+        agent: proposal.agent,
+        summary: await redactorFor(site, proposal.env)(action.command.slice(0, 1000)),
+        startedAt,
+        timeout: terms.policy.fork.timeout,
+      };
+      onChange();
+    };
+    const timer = setTimeout(() => void show(), NOTICEABLE_MS);
+    let watch: Watch | undefined;
+    let trial: Trial | undefined;
+    const release = () => (trial?.release(), watch?.stop());
+    try {
+      watch = toLand ? await runGuard.watch() : undefined;
+      const survey = judge.survey(terms);
+      const tokens = new Honeytokens();
+      const decoys = this.placer.decoys(survey.classifier, tokens);
+      const env = tokens.environment(proposal.env ?? (process.env as Record<string, string>));
+      const began = Date.now();
+      trial = await this.run(
+        { ...action, env, decoys, places: site.places, timeoutMs: terms.policy.fork.timeout * 1000 },
+        entry.cancel.signal,
+      );
+      return {
+        ...(await accountForTrial(trial, { survey, policy: terms.policy, tokens, decoys })),
+        trial,
+        startedAt: began,
+        watch,
+        release,
+      };
+    } catch (error) {
+      release();
+      throw error;
+    } finally {
+      clearTimeout(timer);
+      this.running.delete(id);
+      if (entry.view) onChange();
+    }
+  }
+
+  private async run(request: ForkRequest, signal: AbortSignal): Promise<Trial> {
+    const { status } = this;
+    if (status.state === 'unavailable' && status !== this.lastStatus)
+      throw new ForkUnavailable(status.cause, status.remedy);
+    try {
+      const trial = await this.parts.backend.run(request, signal);
+      this.setStatus({ state: 'working' });
+      return trial;
+    } catch (error) {
+      if (!(error instanceof ForkUnavailable)) throw error;
+      // The fault may be this command's own, such as a folder that is gone; only a probe can say.
+      if ((await this.probe()).state === 'working') throw new Error(error.message, { cause: error });
+      throw error;
+    }
+  }
+
+  private setStatus(status: ForkStatus): void {
+    const changed = JSON.stringify(status) !== JSON.stringify(this.lastStatus);
+    this.lastStatus = status;
+    if (changed) this.parts.onChange();
+  }
+}

@@ -1,0 +1,56 @@
+import { readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { sha256 } from '../../core/digest';
+import { hashOf, sameEntry } from '../../core/entries';
+import type { PathChange } from '../../core/receipt';
+import type { Trial, Written } from '../../fork/backend';
+import { capture, statOf } from '../../runguard/capture';
+import type { Survey } from '../survey/survey';
+
+/** What a trial would change in the real tree. */
+export interface TrialChanges {
+  /** Of a deleted scratch folder, only the folder itself is listed. */
+  changes: PathChange[];
+  /** The written files, changed or not, whose modification time differs from the real one. */
+  times: Written[];
+  contents: Pick<ReadonlyMap<string, Buffer>, 'get'>;
+}
+
+/** Some file systems round a time when it is copied. */
+const SAME_TIME_MS = 1;
+
+export function changesOfTrial(trial: Trial, survey: Survey): TrialChanges {
+  const { written, deleted } = trial.observation;
+  const changes = new Map<string, PathChange>();
+  const remove = (top: string) => {
+    for (const path of survey.expand(top)) {
+      const before = capture(path, sha256);
+      if (before) changes.set(path, { path, before });
+    }
+  };
+  deleted.forEach(remove);
+
+  /** Nothing real stands below these, whatever a link in their place leads to. */
+  const newFolders = new Set<string>();
+  const times: Written[] = [];
+  for (const item of written) {
+    const { path, entry: after } = item;
+    const stats = newFolders.has(dirname(path)) ? undefined : statOf(path);
+    const before = stats && capture(path, sha256, stats);
+    if (before?.type === 'dir' && after.type !== 'dir') remove(path);
+    if (before?.type !== 'dir' && after.type === 'dir') newFolders.add(path);
+    if (!sameEntry(before, after)) changes.set(path, { path, before, after });
+    if (
+      after.type === 'file' &&
+      (changes.has(path) || Math.abs((stats?.mtimeMs ?? 0) - item.mtimeMs) > SAME_TIME_MS)
+    )
+      times.push(item);
+  }
+
+  const byHash = new Map(written.map(({ path, entry }) => [hashOf(entry), path]));
+  const get = (hash: string) => {
+    const path = byHash.get(hash);
+    return path === undefined ? undefined : readFileSync(trial.fileFor(path));
+  };
+  return { changes: [...changes.values()], times, contents: { get } };
+}
