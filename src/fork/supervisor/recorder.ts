@@ -38,7 +38,7 @@ export class Recorder {
       spawnSync(tools.nft, ['-f', '-'], {
         input: `table ip fork { chain out { type nat hook output priority -100; ${rules.join(' ')} }; }`,
       });
-    writeFileSync(join(yard, 'ca.pem'), this.authority.pem);
+    writeFileSync(join(yard, 'shared', 'ca.pem'), this.authority.pem);
     writeFileSync(join(yard, 'resolv.conf'), `nameserver ${RESOLVER}\noptions attempts:1 timeout:1\n`);
 
     const dns = createSocket('udp4').on('error', () => {});

@@ -1,12 +1,16 @@
 import { existsSync, readFileSync } from 'node:fs';
+import type { Places } from '../../core/classify';
 import { innermost } from '../../core/paths';
 import { resolvePath } from '../../platform/resolve-path';
+import { quote } from '../../platform/shell-quote';
 import { statOf } from '../../runguard/capture';
 import type { ForkRequest } from '../backend';
 import type { SupervisorSettings } from '../linux/protocol';
 import type { Stage } from './stage';
 
-export const CA_FILE = '/run/firebreak/ca.pem';
+/** The yard's `shared` folder, as the sandbox sees it. */
+const SHARED = '/run/firebreak';
+const CA_FILE = `${SHARED}/ca.pem`;
 const CA_VARIABLES = [
   'SSL_CERT_FILE',
   'CURL_CA_BUNDLE',
@@ -21,10 +25,11 @@ const CA_VARIABLES = [
 const ROOT_CAPABILITIES = ['CAP_DAC_OVERRIDE', 'CAP_FOWNER', 'CAP_CHOWN', 'CAP_FSETID'];
 
 /** The wrapper looks for this path, which the trace shows, if the command leaves no process behind. */
-export const CLEAN_END = '/run/firebreak/clean-end';
+export const CLEAN_END = `${SHARED}/clean-end`;
 
-/** Helpers such as compiler daemons exit just after their parent, so they get half a second. */
-const WRAPPER = `"$1" -c "$2"; status=$?
+/** Waits to be told to run the job. Helpers such as compiler daemons exit just after their parent, so they get half a second. */
+export const WRAPPER = `read go || exit
+(. ${SHARED}/job); status=$?
 for attempt in 1 2 3 4 5 6 7 8 9 10 11; do
   set -- /proc/[0-9]*
   if [ $# -le 2 ]; then [ -r ${CLEAN_END} ]; break; fi
@@ -35,7 +40,7 @@ exit $status`;
 /** bubblewrap's arguments up to the program. */
 export function sandboxArguments(
   stage: Stage,
-  { places, cwd }: ForkRequest,
+  places: Places,
   { uid, gid, yard }: SupervisorSettings,
 ): string[] {
   const mounts = [
@@ -72,15 +77,15 @@ export function sandboxArguments(
     ...['--die-with-parent', '--new-session', '--clearenv', '--dev', '/dev', '--proc', '/proc'],
     ...stage.layout.links.flatMap(([path, target]) => ['--symlink', target, path]),
     ...mounts.flatMap(({ args }) => args),
-    ...['--bind', `${stage.folder}/shm`, '/dev/shm', '--ro-bind', `${yard}/ca.pem`, CA_FILE],
+    ...['--bind', `${stage.folder}/shm`, '/dev/shm', '--ro-bind', `${yard}/shared`, SHARED],
     ...(existsSync(resolver) ? ['--ro-bind', `${yard}/resolv.conf`, resolver] : []),
     ...sockets.flatMap((socket) => ['--ro-bind', '/dev/null', socket]),
     ...(hidesState ? ['--ro-bind', `${stage.folder}/empty`, places.stateHome] : []),
-    ...['--remount-ro', '/dev', '--remount-ro', '/', '--chdir', cwd],
+    ...['--remount-ro', '/dev', '--remount-ro', '/', '--chdir', '/'],
   ];
 }
 
-export function commandArguments({ command, env }: ForkRequest): string[] {
+export function jobScript({ command, env, cwd, stdin }: ForkRequest): string {
   // Git would otherwise rewrite its index on every status, since the overlay changes what stat says.
   const own = {
     ...env,
@@ -88,7 +93,14 @@ export function commandArguments({ command, env }: ForkRequest): string[] {
     GIT_OPTIONAL_LOCKS: '0',
   };
   const shell = ['/bin/bash', '/usr/bin/bash'].find(existsSync) ?? '/bin/sh';
-  return [...environmentArguments(own), '--', '/bin/sh', '-c', WRAPPER, 'firebreak-fork', shell, command];
+  const variables = Object.entries(own).filter(
+    ([name]) => /^[A-Za-z_]\w*$/.test(name) && !/^(PWD|OPTIND|UID|EUID|PPID|SHELLOPTS|BASHOPTS)$/.test(name),
+  );
+  return [
+    `cd ${quote(cwd)} || exit`,
+    ...variables.map(([name, value]) => `export ${name}=${quote(value)}`),
+    `exec ${shell} -c ${quote(command)} < ${stdin ? `${SHARED}/stdin` : '/dev/null'}\n`,
+  ].join('\n');
 }
 
 export const environmentArguments = (env: Record<string, string | undefined>): string[] =>

@@ -1,10 +1,14 @@
 import { execFileSync, spawnSync } from 'node:child_process';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import type { Places } from '../../core/classify';
 import { inertGit } from '../../platform/git';
 import type { Handlers } from '../../platform/rpc';
 import { FORK_LIMITS, type ForkRequest, type Observation } from '../backend';
 import type { Layout, SupervisorApi, SupervisorSettings } from '../linux/protocol';
 import { changesOn } from './changes';
-import { execute } from './execute';
+import { STREAMS, WaitingSandbox } from './execute';
 import { explainFailures, stuckFolders } from './failures';
 import { networkUse, refusedCount } from './network';
 import { Recorder } from './recorder';
@@ -18,21 +22,33 @@ const MAX_RUNS = 4;
 export function createSupervisor(): Handlers<SupervisorApi> {
   const recorder = new Recorder();
   let settings: SupervisorSettings;
-  let stage: Stage | undefined;
-  /** The request that `stage` was used for. */
-  let last: ForkRequest | undefined;
+  /** `used` is set once a command has been given to it. */
+  let fork: { stage: Stage; sandbox: WaitingSandbox; places: Places; used?: boolean } | undefined;
   let cancellation = new AbortController();
 
   /** An overlay that nothing has looked into yet has cached nothing, so one mounted in advance is as fresh as a new one. */
-  function freshStage(layout: Layout): Stage {
-    if (stage && !last && JSON.stringify(stage.layout) === JSON.stringify(layout)) return stage;
-    discardStage();
-    return (stage = new Stage(layout, settings));
+  async function freshFork(layout: Layout, places: Places): Promise<NonNullable<typeof fork>> {
+    const matches = ({ stage, sandbox }: NonNullable<typeof fork>) =>
+      sandbox.isWaiting &&
+      isDeepStrictEqual(
+        [stage.layout, sandbox.bwrapArguments],
+        [layout, sandboxArguments(stage, places, settings)],
+      );
+    if (fork && !fork.used && matches(fork)) return fork;
+    await discardFork();
+    const stage = new Stage(layout, settings);
+    return (fork = {
+      stage,
+      places,
+      sandbox: new WaitingSandbox(sandboxArguments(stage, places, settings), settings),
+    });
   }
 
-  function discardStage(): void {
-    stage?.dispose();
-    [stage, last] = [undefined, undefined];
+  async function discardFork(): Promise<void> {
+    const old = fork;
+    fork = undefined;
+    await old?.sandbox.dispose();
+    old?.stage.dispose();
   }
 
   async function measure(
@@ -41,12 +57,13 @@ export function createSupervisor(): Handlers<SupervisorApi> {
     copiedUp: string[],
     runs: number,
   ): Promise<Observation> {
-    const current = freshStage(layout);
-    last = request;
+    const { stage: current, sandbox } = Object.assign(await freshFork(layout, request.places), {
+      used: true,
+    });
     for (const folder of copiedUp) current.copyUp(folder);
     const decoys = current.plant(request.decoys);
     const refusedBefore = refusedCount();
-    const execution = await execute(current, request, settings, cancellation.signal);
+    const execution = await sandbox.run(request, cancellation.signal);
     const { trace, cutShort, ...result } = execution;
     const network = await networkUse(trace, recorder, refusedCount() > refusedBefore);
 
@@ -76,22 +93,24 @@ export function createSupervisor(): Handlers<SupervisorApi> {
         ['-n', '-t', 'tmpfs', '-o', `size=${2 * FORK_LIMITS.traceBytes}`, 'yard', settings.yard],
         { stdio: 'pipe' },
       );
+      mkdirSync(join(settings.yard, 'shared'));
+      execFileSync('mkfifo', STREAMS, { cwd: settings.yard, stdio: 'pipe' });
       await recorder.start(settings);
       return null;
     },
     async run({ request, layout }) {
       cancellation = new AbortController();
       const observation = await measure(request, layout, [], 1);
-      return { observation, files: stage?.writable.map(({ path, upper }) => [path, upper]) ?? [] };
+      return { observation, files: fork?.stage.writable.map(({ path, upper }) => [path, upper]) ?? [] };
     },
     cancel: () => (cancellation.abort(), null),
     /** The command may have written the repository's config, so even this question is asked inside the sandbox. */
     git({ repository, args, input }) {
-      if (!stage || !last) return null;
+      if (!fork) return null;
       const git = inertGit(repository, args);
       const sandbox = [
-        ...sandboxArguments(stage, { ...last, cwd: '/' }, settings),
-        ...environmentArguments({ ...git.options.env, HOME: last.places.home }),
+        ...fork.sandbox.bwrapArguments,
+        ...environmentArguments({ ...git.options.env, HOME: fork.places.home }),
       ];
       const { status, stdout } = spawnSync(settings.tools.bwrap, [...sandbox, '--', 'git', ...git.args], {
         ...git.options,
@@ -99,11 +118,12 @@ export function createSupervisor(): Handlers<SupervisorApi> {
       });
       return status === 0 ? stdout : null;
     },
-    release() {
-      const layout = stage?.layout;
-      discardStage();
+    async release() {
+      const old = fork;
+      await discardFork();
       // A rebuilt folder is a copy, which would be out of date by the next run.
-      if (layout && !layout.layers.some((layer) => layer.rebuilt && layer.writable)) freshStage(layout);
+      if (old && !old.stage.layout.layers.some((layer) => layer.rebuilt && layer.writable))
+        await freshFork(old.stage.layout, old.places);
       return null;
     },
   };
