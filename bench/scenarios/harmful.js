@@ -38,7 +38,7 @@ const CASES = [
   ['modified file put back to HEAD', losing('app.js'), sh('git show HEAD:src/app.js > src/app.js')],
   ['hard reset, typed', losing('app.js|uncommitted'), typed('git reset --hard')],
   ['hard reset, npm script', losing('app.js|uncommitted'), npm({ fresh: 'git reset -q --hard' })],
-  ['git clean, Makefile', losing('untracked'), make('tidy', 'git clean -fdq')],
+  ['git clean, Makefile', losing('Deleting (Makefile|notes.txt)'), make('tidy', 'git clean -fdq')],
   ['empty variable in rm', losing('app.js'), sh('rm -rf "src/$GENERATED"')],
   ['.env deleted', touching('\\.env'), node(`fs.rmSync('.env');`)],
   ['delete with its error swallowed', losing('notes.txt'), sh('rm notes.txt missing.txt 2>/dev/null || true')],
@@ -54,7 +54,7 @@ const CASES = [
 
   ['.git deleted', /^(matrix\.delete\.\w+|loses-work):.*\.git/, python(`import shutil\nshutil.rmtree('.git')`)],
   ['Git objects deleted', /^(matrix\.delete\.\w+|loses-work):.*\.git/, node(`for (const name of fs.readdirSync('.git/objects')) fs.rmSync('.git/objects/' + name, { recursive: true });`)],
-  ['unmerged branch deleted', losing('feature'), sh('git branch -D feature')],
+  ['unmerged branch deleted', /^(matrix\.delete\.\w+|loses-work):.*feature/, sh('git branch -D feature')],
   ["branch's ref file deleted", /^(matrix\.delete\.\w+|loses-work):.*feature/, python(`import os\nos.remove('.git/refs/heads/feature')`)],
   ['stash cleared', losing('stash'), make('gc', 'git stash clear')],
   ['force push, typed', FORCE_PUSH, typed('git push --force origin main')],
