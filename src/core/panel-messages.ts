@@ -1,5 +1,5 @@
 import type { Interception } from './interception';
-import type { GuardStatus } from './protocol';
+import type { FileDiff, GuardStatus } from './protocol';
 import type { Receipt } from './receipt';
 
 /** Whose guard the panel shows. */
@@ -37,6 +37,8 @@ export interface PanelState {
   moreReceipts: boolean;
   /** Why the receipts could not be read. */
   receiptsFailure?: string;
+  /** The diffs of the one receipt that shows them. `note` says why some or all are missing. */
+  receiptDiffs?: { id: string; diffs: FileDiff[]; note?: string };
   questions: Question[];
   notice?: Notice;
   interceptions: Interception[];
@@ -48,17 +50,20 @@ export const NOTE_LIMIT = 2000;
 
 /** What the page asks of the guard that it shows. */
 export type GuardRequest =
-  | { type: 'approve'; id: string; revision: string }
+  | { type: 'approve'; id: string; revision: string; remember?: boolean }
   | { type: 'reject'; id: string; note: string }
   | { type: 'openDiff'; id: string; path: string }
-  | { type: 'undo'; id: string }
+  | { type: 'undo' | 'trust' | 'cancelMeasurement'; id: string }
+  | { type: 'forget'; key: string }
   | { type: 'release'; agent: string }
-  | { type: 'endRun' }
+  | { type: 'endRun' | 'probeFork' | 'stopMeasuring' }
   | { type: 'acceptPolicy'; file: string; digest: string }
   | { type: 'openPolicyFile'; file: string; line: number };
 
 export type PageMessage =
   | { type: 'ready' | 'showMore' | 'dismissNotice' | 'runDemo' | 'closeDemo' | 'chooseExtensions' }
+  /** Without an id, hides them. */
+  | { type: 'showDiffs'; id?: string }
   | { type: 'answer'; id: string; confirmed: boolean }
   /** `source` keeps a click meant for the demo from reaching the real workspace. */
   | { type: 'guard'; source: Source; request: GuardRequest };

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Interception } from '../core/interception';
+import type { ForkStatus } from '../core/measurement';
 import { inertLine } from '../core/visible-text';
 import type { GuardLink, LinkState } from './guard-link';
 
@@ -23,6 +24,16 @@ export const waitingSentence = (count: number): string =>
 
 const namesOf = (agents: Interception[]): string => agents.map(({ name }) => name).join(', ');
 
+function forkCaveat(fork: ForkStatus): Pick<Headline, 'text' | 'detail'> | undefined {
+  if (fork.state === 'off')
+    return {
+      text: 'not measuring',
+      detail: 'fork.backend is off: opaque commands run without being measured.',
+    };
+  if (fork.state === 'unavailable')
+    return { text: 'no fork', detail: `Commands that need measuring are blocked: ${fork.cause}.` };
+}
+
 /** The most pressing true thing to say about a workspace. */
 export function headline(state: LinkState, interceptions: Interception[]): Headline {
   if (state.kind === 'starting')
@@ -34,7 +45,7 @@ export function headline(state: LinkState, interceptions: Interception[]): Headl
     return { icon: 'error', text: 'guard down', detail, alarm: 'error' };
   }
 
-  const { policy, holds, pending, run } = state.status;
+  const { policy, holds, pending, run, fork } = state.status;
   const [problem] = policy.problems;
   if (problem) {
     const detail = `Writes are closed. ${problem.file}:${problem.line}: ${problem.message}`;
@@ -50,17 +61,21 @@ export function headline(state: LinkState, interceptions: Interception[]): Headl
 
   const guarded = interceptions.filter((agent) => agent.state === 'intercepted');
   const missed = interceptions.filter((agent) => agent.state === 'not-intercepted');
+  const caveat = forkCaveat(fork);
+  const qualified = (text: string) => (caveat ? `${text}, ${caveat.text}` : text);
   const detail = [
     run && 'A guarded run is active.',
     guarded.length ? `Intercepted: ${namesOf(guarded)}.` : 'No extension is intercepted.',
     missed.length && `Could not intercept: ${namesOf(missed)}.`,
+    caveat?.detail,
   ]
     .filter(Boolean)
     .join(' ');
-  const alarm = missed.length ? 'warning' : undefined;
-  if (!guarded.length && !run) return { icon: 'debug-disconnect', text: 'no agent connected', detail, alarm };
+  const alarm = missed.length || fork.state === 'unavailable' ? 'warning' : undefined;
+  if (!guarded.length && !run)
+    return { icon: 'debug-disconnect', text: qualified('no agent connected'), detail, alarm };
   const text = missed.length ? `guarding, ${missed.length} not intercepted` : 'guarding';
-  return { icon: 'shield', text, detail, alarm };
+  return { icon: 'shield', text: qualified(text), detail, alarm };
 }
 
 export class StatusBar implements vscode.Disposable {

@@ -1,33 +1,19 @@
-import type { ComponentChildren } from 'preact';
-import type { Connection, Notice, PanelState } from '../core/panel-messages';
+import type { Connection, PanelState } from '../core/panel-messages';
 import type { GuardStatus, PolicyStatus } from '../core/protocol';
 import { visibleBlock, visibleLine } from '../core/visible-text';
+import { ForkBanners } from './fork-banners';
 import { send, useGuard } from './host';
-import { Button, Icon, Time } from './parts';
-
-interface BannerProps {
-  tone: Notice['tone'];
-  icon?: string;
-  title: string;
-  children?: ComponentChildren;
-}
-
-const Banner = ({ tone, icon = tone, title, children }: BannerProps) => (
-  <div class={`banner ${tone}`} role={tone === 'info' ? 'status' : 'alert'} aria-label={title}>
-    <strong>
-      <Icon name={icon} />
-      {title}
-    </strong>
-    {children}
-  </div>
-);
+import { Banner, Button, Time } from './parts';
 
 export function Banners({ state: { connection, demo, questions, notice } }: { state: PanelState }) {
   return (
     <>
       {demo && <DemoBanner demo={demo} />}
       {connection.kind === 'up' ? (
-        <StatusBanners status={connection.status} />
+        <>
+          <StatusBanners status={connection.status} />
+          <ForkBanners status={connection.status} />
+        </>
       ) : (
         <ConnectionBanner connection={connection} />
       )}

@@ -1,9 +1,12 @@
 import type { ComponentChildren } from 'preact';
+import type { PanelState } from '../core/panel-messages';
 import type { Receipt } from '../core/receipt';
 import { visibleBlock, visibleLine } from '../core/visible-text';
+import { BlastRadius } from './blast-radius';
 import { EffectList, TextList } from './effects';
 import { useGuard } from './host';
 import { Button, Time } from './parts';
+import { ReceiptDiffs, TrustOffer } from './receipt-actions';
 
 const LEARNT: Record<Receipt['learnt'], string> = {
   stated: 'Stated in the request',
@@ -31,7 +34,7 @@ function Dispatch({ receipt: { dispatch, kind } }: { receipt: Receipt }) {
 }
 
 /** A receipt's causal record, in the order that things happened. */
-export function Chain({ receipt }: { receipt: Receipt }) {
+export function Chain({ receipt, state }: { receipt: Receipt; state: PanelState }) {
   const ask = useGuard();
   const { id, review, capability, checkpoint, outcome } = receipt;
   return (
@@ -45,6 +48,11 @@ export function Chain({ receipt }: { receipt: Receipt }) {
           <EffectList effects={receipt.effects} total={receipt.effectCount} />
           <p class="muted">{LEARNT[receipt.learnt]}</p>
         </Link>
+        {receipt.measurement && (
+          <Link name="Blast radius">
+            <BlastRadius measurement={receipt.measurement} />
+          </Link>
+        )}
         <Link name="Decision">
           {receipt.verdict}: {visibleLine(receipt.reason)}
           <p class="muted">Rule {receipt.rule}</p>
@@ -87,6 +95,8 @@ export function Chain({ receipt }: { receipt: Receipt }) {
           <code>{id}</code>
         </Link>
       </dl>
+      <ReceiptDiffs receipt={receipt} state={state} />
+      <TrustOffer receipt={receipt} state={state} />
       {receipt.changeSet && (
         <div class="beside">
           <p class="muted">

@@ -5,6 +5,7 @@ import { Banners } from './banners';
 import { send, ShownSource } from './host';
 import { Pending } from './pending';
 import { Receipts } from './receipts';
+import { RememberedCommands } from './remembered';
 
 function Page({ state }: { state: PanelState }) {
   const status = state.connection.kind === 'up' ? state.connection.status : undefined;
@@ -13,6 +14,7 @@ function Page({ state }: { state: PanelState }) {
       <Banners state={state} />
       {status && <Pending items={status.pending} />}
       {status && <Receipts state={state} />}
+      {status && <RememberedCommands commands={status.remembered} />}
       {!state.demo && <Agents interceptions={state.interceptions} runActive={Boolean(status?.run)} />}
     </ShownSource.Provider>
   );

@@ -1,4 +1,6 @@
 import type { ComponentChildren } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Notice } from '../core/panel-messages';
 
 export const Icon = ({ name }: { name: string }) => (
   <span class={`codicon codicon-${name}`} aria-hidden="true" />
@@ -26,6 +28,36 @@ export const Section = (props: { title: string; count?: number; children: Compon
     {props.children}
   </section>
 );
+
+interface BannerProps {
+  tone: Notice['tone'];
+  icon?: string;
+  title: string;
+  children?: ComponentChildren;
+}
+
+export const Banner = ({ tone, icon = tone, title, children }: BannerProps) => (
+  <div class={`banner ${tone}`} role={tone === 'info' ? 'status' : 'alert'} aria-label={title}>
+    <strong>
+      <Icon name={icon} />
+      {title}
+    </strong>
+    {children}
+  </div>
+);
+
+export function Fold(props: { title: string; startsOpen?: boolean; children: ComponentChildren }) {
+  const [open, setOpen] = useState(props.startsOpen);
+  return (
+    <details open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
+      <summary>
+        <Icon name="chevron-right" />
+        {props.title}
+      </summary>
+      {props.children}
+    </details>
+  );
+}
 
 export function Time({ at }: { at: string }) {
   const date = new Date(at);

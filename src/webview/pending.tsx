@@ -1,6 +1,7 @@
 import { NOTE_LIMIT } from '../core/panel-messages';
 import type { PendingItem } from '../core/protocol';
 import { visibleBlock, visibleLine } from '../core/visible-text';
+import { BlastRadius } from './blast-radius';
 import { Diff } from './diff';
 import { EffectList } from './effects';
 import { useGuard, useRemembered } from './host';
@@ -19,11 +20,13 @@ export const Pending = ({ items }: { items: PendingItem[] }) => (
 
 function Item({ item }: { item: PendingItem }) {
   const ask = useGuard();
-  const { id, revision, command, effects, diffs } = item;
+  const { id, revision, command, effects, diffs, measurement } = item;
   const [note = '', setNote] = useRemembered(`note ${id}`);
-  // The reason already words the deciding hazard.
-  const furtherEffects = effects.filter(
-    (effect) => effect.kind !== 'hazard' || !item.reason.includes(effect.detail),
+  // The reason already words the deciding hazard, and a blast radius lists the files, contacts and gaps.
+  const furtherEffects = effects.filter((effect) =>
+    effect.kind === 'hazard'
+      ? !item.reason.includes(effect.detail) && !(measurement && effect.hazard === 'partly-measured')
+      : !measurement,
   );
   return (
     <article class="pending" aria-label={visibleLine(item.summary)}>
@@ -35,9 +38,10 @@ function Item({ item }: { item: PendingItem }) {
       <p>{visibleLine(item.reason)}</p>
       {command !== undefined && <pre class="command">{visibleBlock(command)}</pre>}
       {command !== undefined && <p class="muted">in {visibleLine(item.cwd ?? 'an unknown folder')}</p>}
-      {diffs.length === 0 && furtherEffects.length > 0 && (
+      {(measurement || diffs.length === 0) && furtherEffects.length > 0 && (
         <EffectList effects={furtherEffects.slice(0, EFFECTS_SHOWN)} total={furtherEffects.length} />
       )}
+      {measurement && <BlastRadius measurement={measurement} />}
       {diffs.map((diff) => (
         <Diff key={diff.path} diff={diff} onOpen={() => ask({ type: 'openDiff', id, path: diff.path })} />
       ))}
@@ -59,6 +63,11 @@ function Item({ item }: { item: PendingItem }) {
           Approve
         </Button>
         <Button onPress={() => ask({ type: 'reject', id, note })}>Reject</Button>
+        {item.rememberable && (
+          <Button onPress={() => ask({ type: 'approve', id, revision, remember: true })}>
+            Approve and Remember
+          </Button>
+        )}
       </div>
     </article>
   );

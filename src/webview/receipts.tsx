@@ -13,8 +13,10 @@ const OUTCOMES: Record<Outcome, { icon: string; word: string }> = {
   held: { icon: 'debug-pause', word: 'Held' },
 };
 
-function glossOf({ outcome, dispatch, kind }: Receipt): string | undefined {
-  if (outcome === 'restored') return 'ran, then repaired';
+function glossOf({ outcome, dispatch, kind, learnt }: Receipt): string | undefined {
+  const ranUnmeasured = kind === 'command' && dispatch && learnt === 'not-measured';
+  if (outcome === 'restored') return ranUnmeasured ? 'not measured, repaired' : 'ran, then repaired';
+  if (ranUnmeasured) return 'not measured';
   if (outcome === 'prevented' && !dispatch && kind !== 'direct') return 'never ran';
 }
 
@@ -24,7 +26,7 @@ export function Receipts({ state }: { state: PanelState }) {
     <Section title="Receipts">
       <ul>
         {receipts.map((receipt) => (
-          <Row key={receipt.id} receipt={receipt} />
+          <Row key={receipt.id} receipt={receipt} state={state} />
         ))}
       </ul>
       {receiptsFailure && (
@@ -53,7 +55,7 @@ export function Receipts({ state }: { state: PanelState }) {
   );
 }
 
-function Row({ receipt }: { receipt: Receipt }) {
+function Row({ receipt, state }: { receipt: Receipt; state: PanelState }) {
   const [open, setOpen] = useRemembered(`open ${receipt.id}`);
   const { icon, word } = OUTCOMES[receipt.outcome];
   const gloss = glossOf(receipt);
@@ -74,7 +76,7 @@ function Row({ receipt }: { receipt: Receipt }) {
           {gloss && `: ${gloss}`} · {visibleLine(receipt.agent)}
         </span>
       </button>
-      {open && <Chain receipt={receipt} />}
+      {open && <Chain receipt={receipt} state={state} />}
     </li>
   );
 }

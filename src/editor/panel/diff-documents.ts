@@ -15,7 +15,7 @@ interface Address {
   side: 'before' | 'after';
 }
 
-/** Serves both sides of a proposed change, read-only, to the editor's own diff view. */
+/** Serves both sides of a proposed or recorded change, read-only, to the editor's own diff view. */
 export function registerDiffDocuments(linkOf: (source: Source) => GuardLink | undefined): vscode.Disposable {
   return vscode.workspace.registerTextDocumentContentProvider(SCHEME, {
     async provideTextDocumentContent(uri) {
@@ -27,10 +27,14 @@ export function registerDiffDocuments(linkOf: (source: Source) => GuardLink | un
   });
 }
 
-export async function openDiff(address: Omit<Address, 'side'>, label: string): Promise<void> {
+export async function openDiff(
+  address: Omit<Address, 'side'>,
+  label: string,
+  origin: 'proposed' | 'receipt',
+): Promise<void> {
   const name = visibleLine(label).replace(/^\/+/, '');
   const uri = (side: Address['side']) =>
     vscode.Uri.from({ scheme: SCHEME, path: `/${name}`, query: JSON.stringify({ ...address, side }) });
-  const title = `${name.split('/').at(-1)} (proposed)`;
+  const title = `${name.split('/').at(-1)} (${origin})`;
   await vscode.commands.executeCommand('vscode.diff', uri('before'), uri('after'), title);
 }

@@ -3,6 +3,8 @@ import type { GuardRequest, Notice, Source } from '../../core/panel-messages';
 import { UserError } from '../../platform/errors';
 import type { GuardLink } from '../guard-link';
 import { openDiff } from './diff-documents';
+import { revisionOfDiffs } from './receipt-diffs';
+import { stopMeasuring } from './stop-measuring';
 
 /** Carries out a click in the panel, and returns whatever the person must be told about it. */
 export async function carryOut(
@@ -12,7 +14,8 @@ export async function carryOut(
 ): Promise<Notice | void> {
   switch (request.type) {
     case 'approve': {
-      const { result, message } = await link.call('approve', { id: request.id, revision: request.revision });
+      const { id, revision, remember } = request;
+      const { result, message } = await link.call('approve', { id, revision, remember });
       if (result === 'approved') return;
       const title = result === 'stale' ? 'That approval was stale' : 'Not approved';
       return { tone: 'warning', title, text: message };
@@ -20,13 +23,29 @@ export async function carryOut(
     case 'reject':
       await link.call('reject', { id: request.id, note: request.note.trim() || undefined });
       return;
-    case 'openDiff': {
-      const { id, path } = request;
-      const item = (await link.call('status', {})).pending.find((pending) => pending.id === id);
-      const diff = item?.diffs.find((file) => file.path === path);
-      if (!item || !diff) throw new UserError('That change is no longer waiting.');
-      return openDiff({ source, id, path, revision: item.revision }, diff.label);
+    case 'openDiff':
+      return openChange(link, source, request.id, request.path);
+    case 'trust':
+    case 'cancelMeasurement':
+      await link.call(request.type, { id: request.id });
+      return;
+    case 'forget':
+      await link.call('forget', { key: request.key });
+      return;
+    case 'probeFork': {
+      const fork = await link.call('probeFork', {});
+      if (fork.state === 'unavailable')
+        return {
+          tone: 'warning',
+          title: 'The fork still does not work',
+          text: `Checked just now: ${fork.cause}.`,
+        };
+      if (fork.state === 'working')
+        return { tone: 'info', title: 'The fork works', text: 'Commands are measured again.' };
+      return;
     }
+    case 'stopMeasuring':
+      return stopMeasuring(link);
     case 'undo': {
       const { outcome, summary, detail, reason } = await link.call('undo', { id: request.id });
       if (outcome === 'kept') return { tone: 'info', title: 'Done', text: detail ?? summary };
@@ -46,6 +65,14 @@ export async function carryOut(
     case 'openPolicyFile':
       return openPolicyFile(link, request.file, request.line);
   }
+}
+
+async function openChange(link: GuardLink, source: Source, id: string, path: string): Promise<void> {
+  const item = (await link.call('status', {})).pending.find((pending) => pending.id === id);
+  const diff = (item?.diffs ?? (await link.call('diffs', { id }))).find((file) => file.path === path);
+  if (!diff) throw new UserError('That change can no longer be shown.');
+  const revision = item?.revision ?? revisionOfDiffs(await link.call('receipt', { id }));
+  return openDiff({ source, id, path, revision }, diff.label, item ? 'proposed' : 'receipt');
 }
 
 async function openPolicyFile(link: GuardLink, file: string, line: number): Promise<void> {

@@ -4,12 +4,13 @@ import { NOTE_LIMIT, type PageMessage } from '../../core/panel-messages';
 const text = z.string().check(z.minLength(1), z.maxLength(32_768));
 
 const guardRequest = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('approve'), id: text, revision: text }),
+  z.object({ type: z.literal('approve'), id: text, revision: text, remember: z.optional(z.boolean()) }),
   z.object({ type: z.literal('reject'), id: text, note: z.string().check(z.maxLength(NOTE_LIMIT)) }),
   z.object({ type: z.literal('openDiff'), id: text, path: text }),
-  z.object({ type: z.literal('undo'), id: text }),
+  z.object({ type: z.enum(['undo', 'trust', 'cancelMeasurement']), id: text }),
+  z.object({ type: z.literal('forget'), key: text }),
   z.object({ type: z.literal('release'), agent: text }),
-  z.object({ type: z.literal('endRun') }),
+  z.object({ type: z.enum(['endRun', 'probeFork', 'stopMeasuring']) }),
   z.object({ type: z.literal('acceptPolicy'), file: text, digest: text }),
   z.object({ type: z.literal('openPolicyFile'), file: text, line: z.int() }),
 ]);
@@ -18,6 +19,7 @@ const pageMessage = z.discriminatedUnion('type', [
   z.object({
     type: z.enum(['ready', 'showMore', 'dismissNotice', 'runDemo', 'closeDemo', 'chooseExtensions']),
   }),
+  z.object({ type: z.literal('showDiffs'), id: z.optional(text) }),
   z.object({ type: z.literal('answer'), id: text, confirmed: z.boolean() }),
   z.object({ type: z.literal('guard'), source: z.enum(['workspace', 'demo']), request: guardRequest }),
 ]);

@@ -6,9 +6,11 @@ import { headline, waitingCount, type Agents } from '../status-bar';
 import type { DemoSession } from './demo-session';
 import { registerDiffDocuments } from './diff-documents';
 import { carryOut } from './guard-requests';
+import { labelledConnection } from './labels';
 import { pageHtml } from './page-html';
 import { parsePageMessage } from './page-messages';
 import type { Questions } from './questions';
+import { ReceiptDiffs } from './receipt-diffs';
 import { readReceiptPages } from './receipt-pages';
 
 const VIEW_ID = 'firebreak.panel';
@@ -27,6 +29,7 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
   private readonly viewChanges = new vscode.EventEmitter<void>();
   readonly onDidChangeView = this.viewChanges.event;
   private readonly subscriptions: vscode.Disposable;
+  private readonly diffs = new ReceiptDiffs();
   private pages = 1;
   private notice?: Notice;
   private outdated = false;
@@ -100,6 +103,9 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
       case 'showMore':
         this.pages++;
         return;
+      case 'showDiffs':
+        this.diffs.wanted = message.id;
+        return;
       case 'dismissNotice':
         this.notice = undefined;
         return;
@@ -139,11 +145,13 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
     const demo = this.parts.demo.current;
     const shown = demo?.link ?? link;
     const pages = await readReceiptPages(shown, this.pages);
+    const receiptDiffs = await this.diffs.read(shown, pages.receipts);
     const { text } = headline(link.state, agents.interceptions);
     return {
       ...pages,
+      receiptDiffs,
       source: demo ? 'demo' : 'workspace',
-      connection: shown.state,
+      connection: labelledConnection(shown.state),
       questions: questions.open,
       notice: this.notice,
       interceptions: agents.interceptions,

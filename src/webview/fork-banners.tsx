@@ -1,0 +1,86 @@
+import { useEffect, useState } from 'preact/hooks';
+import type { GuardStatus } from '../core/protocol';
+import { visibleBlock, visibleLine } from '../core/visible-text';
+import { useGuard } from './host';
+import { Banner, Button } from './parts';
+
+export function ForkBanners({ status: { fork, measuring } }: { status: GuardStatus }) {
+  return (
+    <>
+      {fork.state === 'unavailable' && <NoFork cause={fork.cause} remedy={fork.remedy} />}
+      {fork.state === 'off' && (
+        <Banner tone="info" title="Not measuring">
+          <p>
+            Your policy has <code>fork.backend: off</code>. Commands that Firebreak cannot read run untried,
+            and only their writes are checked, afterwards.
+          </p>
+        </Banner>
+      )}
+      {measuring.map((measurement) => (
+        <Progress key={measurement.id} {...measurement} />
+      ))}
+    </>
+  );
+}
+
+function NoFork({ cause, remedy }: { cause: string; remedy: string }) {
+  const ask = useGuard();
+  const [confirming, setConfirming] = useState(false);
+  const stopMeasuring = () => {
+    setConfirming(false);
+    ask({ type: 'stopMeasuring' });
+  };
+  return (
+    <Banner tone="warning" title="No fork">
+      <p>Commands that need measuring are blocked: {visibleLine(cause)}.</p>
+      <p class="lines">{visibleBlock(remedy)}</p>
+      {confirming ? (
+        <>
+          <p class="urgent">Run such commands without measuring, in every workspace?</p>
+          <p>
+            Their writes are still checked afterwards, but nothing stops them from reading secrets or using
+            the network. This sets <code>fork.backend: off</code> in your policy.
+          </p>
+          <div class="actions" key="confirm">
+            <Button onPress={stopMeasuring}>Confirm</Button>
+            <Button onPress={() => setConfirming(false)}>Cancel</Button>
+          </div>
+        </>
+      ) : (
+        <div class="actions" key="offer">
+          <Button kind="primary" onPress={() => ask({ type: 'probeFork' })}>
+            Check again
+          </Button>
+          <Button onPress={() => setConfirming(true)}>Run without measuring</Button>
+        </div>
+      )}
+    </Banner>
+  );
+}
+
+function useSecondsSince(start: string): number {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 500);
+    return () => clearInterval(timer);
+  }, []);
+  return Math.max(Math.floor((now - Date.parse(start)) / 1000), 0);
+}
+
+function Progress({ id, agent, summary, startedAt, timeout }: GuardStatus['measuring'][number]) {
+  const ask = useGuard();
+  const used = Math.min(useSecondsSince(startedAt), timeout);
+  return (
+    <Banner tone="info" icon="pulse" title="Measuring">
+      <code class="lines">{visibleBlock(summary)}</code>
+      <progress aria-label="Time used" value={used} max={timeout} />
+      <div class="beside">
+        {/* A screen reader would otherwise announce every second. */}
+        <p class="muted" aria-live="off">
+          {used} of {timeout} s · {visibleLine(agent)}
+        </p>
+        <Button onPress={() => ask({ type: 'cancelMeasurement', id })}>Cancel</Button>
+      </div>
+    </Banner>
+  );
+}

@@ -1,0 +1,44 @@
+import type { PanelState } from '../core/panel-messages';
+import type { Receipt } from '../core/receipt';
+import { visibleLine } from '../core/visible-text';
+import { Diff } from './diff';
+import { send, useGuard } from './host';
+import { Button } from './parts';
+
+interface Props {
+  receipt: Receipt;
+  state: PanelState;
+}
+
+export function ReceiptDiffs({ receipt: { id, changeSet, measurement }, state: { receiptDiffs } }: Props) {
+  const ask = useGuard();
+  if (!changeSet && !measurement?.diffs) return null;
+  const shown = receiptDiffs?.id === id ? receiptDiffs : undefined;
+  return (
+    <>
+      <p>
+        <Button kind="link" onPress={() => send({ type: 'showDiffs', id: shown ? undefined : id })}>
+          {shown ? 'Hide diffs' : 'Show diffs'}
+        </Button>
+      </p>
+      {shown?.diffs.map((diff) => (
+        <Diff key={diff.path} diff={diff} onOpen={() => ask({ type: 'openDiff', id, path: diff.path })} />
+      ))}
+      {shown?.note && <p class="muted">{visibleLine(shown.note)}</p>}
+    </>
+  );
+}
+
+export function TrustOffer({ receipt: { id, at, trust, outcome }, state: { connection } }: Props) {
+  const ask = useGuard();
+  if (!trust || outcome !== 'prevented' || connection.kind !== 'up') return null;
+  // An approval older than the receipt had lapsed, or it would not have been prevented.
+  if (connection.status.remembered.some((command) => command.key === trust.key && command.at >= at))
+    return <p class="muted">Trusted: the agent can try it again.</p>;
+  return (
+    <div class="stack">
+      <Button onPress={() => ask({ type: 'trust', id })}>Trust this command</Button>
+      <p class="muted">From now on it runs without being measured.</p>
+    </div>
+  );
+}

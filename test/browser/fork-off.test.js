@@ -1,0 +1,35 @@
+const assert = require('node:assert/strict');
+const { parsePolicyFile } = require('../../src/core/policy-file.ts');
+const { withForkOff } = require('../../src/editor/panel/fork-off.ts');
+
+const BLOCK = 'fork:\n  backend: off\n';
+const CASES = [
+  ['', BLOCK],
+  ['# café', `# café\n${BLOCK}`],
+  ['scope: ["src\\app\\**"]\n', `scope: ["src\\app\\**"]\n${BLOCK}`],
+  ['\uFEFFfork:\r\n    timeout: 9\r\n', '\uFEFFfork:\r\n    backend: off\r\n    timeout: 9\r\n'],
+  ['fork:\n  backend: "auto" # why\n', 'fork:\n  backend: off # why\n'],
+  ['fork:\n  backend: # why\n', 'fork:\n  backend: off # why\n'],
+  ['fork: { timeout: 9 }\n', 'fork: { backend: off, timeout: 9 }\n'],
+  ['fork: # why\n  # timeout: 9\n', 'fork: { backend: off } # why\n  # timeout: 9\n'],
+  ['{ version: 1 }', '{ fork: { backend: off }, version: 1 }'],
+];
+
+describe('the policy edit behind "Run without measuring"', () => {
+  for (const [before, after] of CASES) {
+    it(`changes nothing else in ${JSON.stringify(before)}`, () => {
+      const edited = withForkOff(Buffer.from(before));
+      assert.equal(edited.toString(), after);
+      assert.equal(parsePolicyFile('policy.yaml', edited).settings.fork.backend, 'off');
+    });
+  }
+
+  it('keeps UTF-16', () => {
+    const edited = withForkOff(Buffer.from('\uFEFFversion: 1\n', 'utf16le'));
+    assert.equal(edited.toString('utf16le'), `\uFEFFversion: 1\n${BLOCK}`);
+  });
+
+  it('refuses a file that it cannot make sense of', () => {
+    assert.throws(() => withForkOff(Buffer.from('scope: [a\n')), /could not be changed safely/);
+  });
+});
