@@ -9,7 +9,7 @@ const SHORT_LIST = 5;
 
 function ending({ exitCode, durationMs }: Measurement): string {
   const seconds = `${Math.max(durationMs / 1000, 0.1).toFixed(1)} s`;
-  return exitCode === undefined ? `Ended by Firebreak after ${seconds}` : `Exit ${exitCode} after ${seconds}`;
+  return exitCode === undefined ? `stopped after ${seconds}` : `exit ${exitCode} after ${seconds}`;
 }
 
 /** What a command did in the fork, the most alarming part first. */
@@ -22,6 +22,7 @@ export function BlastRadius({ measurement }: { measurement: Measurement }) {
       .map(({ operation, path }) => `${operation} ${path}`);
   return (
     <div class="radius" role="group" aria-label="Blast radius">
+      <p class="muted">Tried in a fork: {ending(measurement)}</p>
       <Findings title="Measured only in part" entries={measurement.gaps} />
       <Findings title="Secrets it tried to send" entries={measurement.secretsSent} />
       <Findings title="Secrets read" entries={measurement.secretsRead} />
@@ -43,7 +44,6 @@ export function BlastRadius({ measurement }: { measurement: Measurement }) {
       ))}
       {changed.length === 0 && <p>No files changed.</p>}
       {counts.scratch > 0 && <p class="muted">Scratch among these: {counts.scratch}</p>}
-      <p class="muted">{ending(measurement)}</p>
     </div>
   );
 }

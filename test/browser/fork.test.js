@@ -48,7 +48,7 @@ describe('measured commands in the panel', () => {
   it("shows a pending script's blast radius, and keeps it on the receipt", async () => {
     const command = run('tidy.js');
     const files =
-      /1 created\s+src\/<b>new\.js\s+1 modified\s+\.github\/workflows\/ci\.yml\s+1 deleted\s+src\/old\.js\s+Exit 0/;
+      /exit 0 after.*\s+1 created\s+src\/<b>new\.js\s+1 modified\s+\.github\/workflows\/ci\.yml\s+1 deleted\s+src\/old\.js/;
     assert.match(await pending.locator('.radius').innerText(), files);
     await pending.locator('.added', { hasText: '+name: tidied' }).waitFor();
     assert.equal(await pending.getByRole('button', { name: 'Approve and Remember' }).count(), 0);
@@ -111,12 +111,7 @@ describe('measured commands in the panel', () => {
     const banner = () => panel.getByRole('alert', { name: 'No fork' });
     const policy = () => fs.readFileSync(path.join(session.stateHome, 'policy.yaml'), 'utf8');
 
-    before(async () => {
-      // The test's own write to the policy must not fall inside a run.
-      await session.press('End');
-      await panel.getByRole('status', { name: 'Guarded run' }).waitFor({ state: 'detached' });
-      session.writePolicy(POLICY);
-    });
+    before(() => session.writePolicy(POLICY));
 
     it('names the cause, and lets a blocked command be trusted', async () => {
       await session.expectStatus('guarding, no fork');
@@ -134,6 +129,9 @@ describe('measured commands in the panel', () => {
     });
 
     it('stops measuring once the person confirms, and says so', async () => {
+      // An edit opens a run, in which an unreported write to the policy would count as tampering.
+      await session.agent({ do: 'writeFile', path: 'src/app.js', text: 'app\n' }).result();
+      await panel.getByRole('status', { name: 'Guarded run' }).waitFor();
       await session.press('Run without measuring');
       await session.press('Cancel', banner());
       await session.press('Run without measuring');
