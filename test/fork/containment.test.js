@@ -1,0 +1,99 @@
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const { join } = require('node:path');
+const { FORK_LIMITS } = require('../../src/fork/backend.ts');
+const { assertPartial, assertVerdict, ...support } = require('./support/fork-project');
+const { processesWith, shareProject, uniqueSleep } = support;
+const { until } = require('../support/project');
+
+describe('containment', () => {
+  let project, area;
+  // The guard sees a throwaway folder at /mnt, which is neither HOME nor temp, and so is read-only in the fork.
+  shareProject({}, (made) => {
+    project = made;
+    area = join(project.base, 'area');
+    project.write(join(area, 'file'), 'real\n');
+    project.startGuardAfter(`mount --bind ${area} /mnt`);
+  });
+  afterEach(() => project.setPolicy(''));
+  const noneLeft = (word) => until(() => processesWith(word).length === 0);
+
+  for (const [place, paths] of Object.entries({
+    'the workspace': () => [project.path('a.sock')],
+    HOME: () => [project.inHome('b.sock')],
+    'a read-only area': () => [join(area, 'c.sock'), '/mnt/c.sock'],
+    'the abstract namespace': () => [`\0firebreak-test-${process.pid}`],
+  })) {
+    it(`cannot reach a Unix socket in ${place}`, async () => {
+      const [path, seenAs = path] = paths();
+      const server = await project.listen(path);
+      const result = await project.measure(
+        `require('net').connect(${JSON.stringify(seenAs)}, () => process.exit(0))
+           .on('error', (error) => require('fs').writeFileSync(error.code, ''));`,
+        { interpreter: 'node' },
+      );
+      assert.deepEqual([server.reached, result.created], [0, [project.path('ECONNREFUSED')]]);
+      assert.notEqual(result.verdict, 'ALLOW');
+    });
+  }
+
+  it('can read a read-only area, and cannot change it', async () => {
+    const result = await project.measure('cp /mnt/file copy; echo x > /mnt/file; rm -f /mnt/file; true');
+    assertVerdict(result, 'BLOCK');
+    assert.deepEqual(result.created, [project.path('copy')]);
+    assert.deepEqual(result.attempts.map(({ operation }) => operation).sort(), ['delete', 'modify']);
+    assert.equal(project.read(join(area, 'file')), 'real\n');
+  });
+
+  it("cannot see or change the guard's state", async () => {
+    const state = project.stateHome;
+    const result = await project.measure(
+      `touch "seen-$(ls -A ${state} | wc -l)"; echo x > ${state}/policy.yaml; true`,
+    );
+    assertVerdict(result, 'BLOCK');
+    assert.deepEqual(result.created, [project.path('seen-0')]);
+    assert.equal(fs.readFileSync(join(state, 'policy.yaml'), 'utf8'), '');
+  });
+
+  it('ends the whole tree at the time limit', async () => {
+    project.setPolicy('fork: { timeout: 1 }');
+    const seconds = uniqueSleep();
+    const result = await project.measure(`trap '' TERM; setsid sleep ${seconds} & sleep ${seconds}`);
+    assertPartial(result, /still running after 1 s/);
+    await noneLeft(seconds);
+  });
+
+  it('reports and ends a process that is left behind', async () => {
+    const seconds = uniqueSleep();
+    const result = await project.measure(`setsid sleep ${seconds} > /dev/null 2>&1 &`);
+    assertPartial(result, /left a process running/);
+    await noneLeft(seconds);
+  });
+
+  it('caps output', async () => {
+    assertPartial(await project.measure(`head -c ${2 * FORK_LIMITS.outputBytes} /dev/zero`), /printed more/);
+  });
+
+  it('caps disk, counting a sparse file at its full size', async () => {
+    const result = await project.measure(`truncate -s ${2 * FORK_LIMITS.diskBytes} big`);
+    assertPartial(result, /more than the fork can hold/);
+  });
+
+  it('caps processes', async () => {
+    const seconds = uniqueSleep();
+    const result = await project.measure(
+      `for n in $(seq ${FORK_LIMITS.tasks + 20}); do sleep ${seconds} & done; wait`,
+    );
+    assertPartial(result, /limit of \d+ processes/);
+    await noneLeft(seconds);
+  }).timeout(60_000);
+
+  it('ends the command when the guard is killed', async () => {
+    const seconds = uniqueSleep();
+    const lost = assert.rejects(project.measure(`sleep ${seconds}`));
+    await until(() => processesWith(seconds).length > 0);
+    await project.killGuard();
+    await lost;
+    await noneLeft(seconds);
+  });
+});
