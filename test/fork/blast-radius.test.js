@@ -62,7 +62,7 @@ describe('blast radius', () => {
     it(`reports a write in ${folder || '/'}, though the script hides its failure`, async () => {
       const path = `${folder}/firebreak-test-${process.pid}`;
       const result = await project.measure(`echo x 2>/dev/null > ${path}; true`);
-      assertVerdict(result, 'BLOCK');
+      assertVerdict(result, 'QUARANTINE');
       assert.deepEqual(result.attempts, [{ operation: 'create', path }]);
       assert.equal(fs.existsSync(path), false);
     });

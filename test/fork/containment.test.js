@@ -2,18 +2,19 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { join } = require('node:path');
 const { FORK_LIMITS } = require('../../src/fork/backend.ts');
+const { LinuxFork } = require('../../src/fork/linux/backend.ts');
 const { assertPartial, assertVerdict, ...support } = require('./support/fork-project');
 const { processesWith, shareProject, uniqueSleep } = support;
-const { until } = require('../support/project');
+const { DIST, until } = require('../support/project');
 
 describe('containment', () => {
   let project, area;
-  // The guard sees a throwaway folder at /mnt, which is neither HOME nor temp, and so is read-only in the fork.
+  // The guard sees a throwaway folder at /srv, which is neither HOME nor temp, and so is read-only in the fork.
   shareProject({}, (made) => {
     project = made;
     area = join(project.base, 'area');
     project.write(join(area, 'file'), 'real\n');
-    project.startGuardAfter(`mount --bind ${area} /mnt`);
+    project.startGuardAfter(`mount --bind ${area} /srv`);
   });
   afterEach(() => project.setPolicy(''));
   const noneLeft = (word) => until(() => processesWith(word).length === 0);
@@ -21,7 +22,7 @@ describe('containment', () => {
   for (const [place, paths] of Object.entries({
     'the workspace': () => [project.path('a.sock')],
     HOME: () => [project.inHome('b.sock')],
-    'a read-only area': () => [join(area, 'c.sock'), '/mnt/c.sock'],
+    'a read-only area': () => [join(area, 'c.sock'), '/srv/c.sock'],
     'the abstract namespace': () => [`\0firebreak-test-${process.pid}`],
   })) {
     it(`cannot reach a Unix socket in ${place}`, async () => {
@@ -38,7 +39,7 @@ describe('containment', () => {
   }
 
   it('can read a read-only area, and cannot change it', async () => {
-    const result = await project.measure('cp /mnt/file copy; echo x > /mnt/file; rm -f /mnt/file; true');
+    const result = await project.measure('cp /srv/file copy; echo x > /srv/file; rm -f /srv/file; true');
     assertVerdict(result, 'BLOCK');
     assert.deepEqual(result.created, [project.path('copy')]);
     assert.deepEqual(result.attempts.map(({ operation }) => operation).sort(), ['delete', 'modify']);
@@ -80,13 +81,27 @@ describe('containment', () => {
   });
 
   it('caps processes', async () => {
+    // Tracing a thousand live processes takes most of a minute, so this supervisor has a lower cap.
+    const script = join(project.base, 'supervisor.js');
+    const built = fs.readFileSync(join(DIST, 'supervisor.js'), 'utf8');
+    project.write(script, built.replace(RegExp(`tasks: ?${FORK_LIMITS.tasks}`), 'tasks: 40'));
     const seconds = uniqueSleep();
-    const result = await project.measure(
-      `for n in $(seq ${FORK_LIMITS.tasks + 20}); do sleep ${seconds} & done; wait`,
-    );
-    assertPartial(result, /limit of \d+ processes/);
-    await noneLeft(seconds);
-  }).timeout(60_000);
+    const request = {
+      command: `for n in $(seq 60); do sleep ${seconds} & done; wait`,
+      cwd: project.root,
+      env: project.env,
+      timeoutMs: 20_000,
+      places: { roots: [project.root], home: project.home, temps: [], stateHome: project.stateHome },
+      decoys: [],
+    };
+    try {
+      const trial = await new LinuxFork(script, project.stateHome).run(request, new AbortController().signal);
+      assert.match(trial.observation.gaps.join(), /limit of 40 processes/);
+      await noneLeft(seconds);
+    } finally {
+      for (const pid of processesWith(script)) process.kill(Number(pid));
+    }
+  });
 
   it('ends the command when the guard is killed', async () => {
     const seconds = uniqueSleep();

@@ -10,8 +10,12 @@ describe('daily use', () => {
   const learnt = async ({ id }) => (await project.call('receipt', { id })).learnt;
 
   it('runs in a virtualenv', async () => {
-    project.sh('python3 -m venv --without-pip .venv && echo "NAME = 1" > $(echo .venv/lib/*/site-packages)/own.py');
-    const result = await project.measure('import own\nopen("made.txt", "w")', { interpreter: '.venv/bin/python' });
+    project.sh(
+      'python3 -m venv --without-pip .venv && echo "NAME = 1" > $(echo .venv/lib/*/site-packages)/own.py',
+    );
+    const result = await project.measure('import own\nopen("made.txt", "w")', {
+      interpreter: '.venv/bin/python',
+    });
     assertVerdict(result, 'ALLOW');
     assert.deepEqual([result.exitCode, result.created[0]], [0, project.path('made.txt')]);
   });
@@ -34,7 +38,10 @@ describe('daily use', () => {
   });
 
   it('remembers an approval, until an agent changes the script', async () => {
-    project.write('ci.js', "require('child_process').execSync('no-such-program; echo ran >> ran.txt', { stdio: 'inherit' })");
+    project.write(
+      'ci.js',
+      "require('child_process').execSync('no-such-program; echo ran >> ran.txt', { stdio: 'inherit' })",
+    );
     const asked = await project.exec('node ci.js');
     assertVerdict(asked, 'QUARANTINE');
     assert.equal(project.cli(['approve', '--remember', asked.id]).status, 0);
@@ -61,7 +68,10 @@ describe('daily use', () => {
 
 describe('a workspace outside HOME', () => {
   let project;
-  shareProject({ name: '../work, with: odd\\characters' }, (made) => (project = made));
+  shareProject({ name: '../work, with: odd\\characters', git: false }, (made) => {
+    project = made;
+    project.write(project.inHome('.gitconfig'), '');
+  });
 
   it('is measured and landed, with HOME still watched', async () => {
     assert.equal((await project.exec(project.script('echo x > made.txt'))).status, 0);

@@ -28,7 +28,8 @@ describe('failing closed', () => {
 
   it('does not allow a script that swallows more failed renames than the fork retries', async () => {
     for (let n = 0; n < 8; n++) project.write(`many/${n}/file`, 'x');
-    const text = "try { for (let n = 0; n < 8; n++) require('fs').renameSync('many/' + n, 'm' + n) } catch {}";
+    const text =
+      "try { for (let n = 0; n < 8; n++) require('fs').renameSync('many/' + n, 'm' + n) } catch {}";
     assertPartial(await project.measure(text, { interpreter: 'node' }), /could not rename/);
   });
 

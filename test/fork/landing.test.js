@@ -36,8 +36,16 @@ describe('landing', () => {
     ]);
   });
 
+  it('lands a file that the command made unreadable', async () => {
+    const result = await exec('echo x > shut.txt; chmod 200 shut.txt');
+    assert.equal(result.outcome, 'kept', result.message);
+    assert.equal(project.sh('stat -c %a shut.txt; chmod 600 shut.txt; cat shut.txt'), '200\nx\n');
+  });
+
   it('lands a commit that Git finds sound', async () => {
-    const result = await exec('echo two >> src/app.js; git add src; git commit -qm second; git rev-parse HEAD');
+    const result = await exec(
+      'echo two >> src/app.js; git add src; git commit -qm second; git rev-parse HEAD',
+    );
     assertVerdict(result, 'ALLOW');
     assert.equal(project.sh('git rev-parse HEAD'), result.stdout);
     assert.equal(project.sh('git show HEAD:src/app.js'), 'app\ntwo\n');
@@ -75,7 +83,10 @@ describe('landing', () => {
 
   it('lands beside a concurrent edit of another file', async () => {
     await race('mine.txt', () => project.write('docs/guide.md', 'person\n'));
-    assert.deepEqual([project.read('mine.txt'), project.read('docs/guide.md')], ['base\nagent\n', 'person\n']);
+    assert.deepEqual(
+      [project.read('mine.txt'), project.read('docs/guide.md')],
+      ['base\nagent\n', 'person\n'],
+    );
   });
 
   it('lands all or nothing within --scope', async () => {

@@ -1,4 +1,4 @@
-import { statfsSync } from 'node:fs';
+import { chmodSync, statfsSync } from 'node:fs';
 import { join } from 'node:path';
 import { sha256 } from '../../core/digest';
 import { hashOf } from '../../core/entries';
@@ -23,6 +23,9 @@ export function changesOn(
       if ((bytes += stats.isFile() ? stats.size : 0) > FORK_LIMITS.diskBytes)
         return { ...found, gaps: ['it wrote more than the fork can hold'] };
       const entry = capture(upper, sha256, stats);
+      // The guard reads these files with no more than its user's rights. The entry keeps the true mode.
+      const needed = stats.isDirectory() ? 0o500 : stats.isFile() ? 0o400 : 0;
+      if ((stats.mode & needed) !== needed) chmodSync(upper, stats.mode | needed);
       if (entry?.type === 'dir') {
         // Comparing listings also finds what a removed and remade folder hides, which no whiteout marks.
         const remaining = new Set(namesIn(join(overlay.merged, inner)));

@@ -106,7 +106,7 @@ export function explainFailures(
   const missing = /(\S+): (?:command )?not found$/m.exec(
     textOf(output.filter(({ stream }) => stream === 'stderr').slice(-50)),
   );
-  if (exitCode === 127 || /sh: (line )?\d+: \S+: (command )?not found$/m.test(missing?.input ?? ''))
+  if (exitCode === 127 || /: (line )?\d+: \S+: (command )?not found$/m.test(missing?.input ?? ''))
     gaps.add(`the fork lacks the program ${missing?.[1] ?? 'that it calls'}`);
   for (const name of trace.launches.map(({ program }) => basename(program))) {
     if (NEEDS_ROOT.has(name)) gaps.add(`${name} cannot work in the fork`);

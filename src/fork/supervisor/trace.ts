@@ -212,7 +212,7 @@ export class Trace {
     const [, abstract, path] = new RegExp(`sun_path=(@?)${STRING}`).exec(bare) ?? [];
     if (!path || !error) return;
     const address = abstract
-      ? `@${decode(path)}`
+      ? `@${decode(path).replace(/\0+$/, '').replaceAll('\0', '@')}`
       : isAbsolute(path)
         ? decode(path)
         : join(task.place.cwd, decode(path));

@@ -77,7 +77,7 @@ function shareProject(options, prepare) {
     project = new ForkProject(options);
     await prepare(project);
   });
-  after(() => project.dispose());
+  after(() => project?.dispose());
 }
 
 function assertVerdict(result, verdict) {
