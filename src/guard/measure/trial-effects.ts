@@ -13,6 +13,7 @@ import { observedEffects } from '../survey/drift';
 import { gitFolderOf } from '../survey/git-writes';
 import type { Survey } from '../survey/survey';
 import { DiskTerrain } from '../survey/terrain';
+import { hiddenInCommits } from './hidden-commits';
 import { LaunchReader } from './launches';
 import { changesOfTrial, type TrialChanges } from './trial-changes';
 
@@ -44,7 +45,11 @@ export async function accountForTrial(trial: Trial, context: TrialContext): Prom
   const { changes, contents } = trialChanges;
   const isScratch = ({ path }: PathChange) => survey.classifier.classOf(path, 'modify') === 'scratch';
   const lasting = changes.filter((change) => !isScratch(change));
-  const { effects: writes, authored } = await observedEffects(lasting, headsAround(lasting), survey, {
+  const {
+    effects: writes,
+    authored,
+    git,
+  } = await observedEffects(lasting, headsAround(lasting), survey, {
     contents,
     git: trial.git,
   });
@@ -68,6 +73,7 @@ export async function accountForTrial(trial: Trial, context: TrialContext): Prom
   const effects: Effect[] = [
     ...writes,
     ...bookkeeping,
+    ...(await hiddenInCommits(git, trialChanges, survey, trial.git)),
     ...scratchWrites,
     ...observation.attempts.map((attempt) => attemptEffect(attempt, survey)),
     ...secrets.read.map((path) => survey.effectOf({ operation: 'read', path })),
@@ -98,12 +104,10 @@ export async function accountForTrial(trial: Trial, context: TrialContext): Prom
       scratch: shown.length - authored.length,
     },
     attempts: some(observation.attempts),
-    network: observation.connections
-      .slice(0, 20)
-      .map(({ sent, ...connection }) => ({
-        ...connection,
-        sent: secrets.exposed ? undefined : sent?.slice(0, SENT_SHOWN),
-      })),
+    network: observation.connections.slice(0, 20).map(({ sent, ...connection }) => ({
+      ...connection,
+      sent: secrets.exposed ? undefined : sent?.slice(0, SENT_SHOWN),
+    })),
     ...{ secretsRead: some(secrets.read), secretsSent: secrets.sent, gaps: some(observation.gaps) },
   };
   const read = (path: string, entry: NonNullable<PathChange['before']>) =>

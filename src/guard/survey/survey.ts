@@ -3,6 +3,7 @@ import type { Classifier } from '../../core/classify';
 import { sha256 } from '../../core/digest';
 import type { FileEffect, Operation } from '../../core/effects';
 import { isRecoverable, MAX_CHECKPOINT_BYTES, operationOf } from '../../core/entries';
+import { overwrites } from '../../core/overwriting';
 import { innermost } from '../../core/paths';
 import type { Entry, PathChange } from '../../core/receipt';
 import { UserError } from '../../platform/errors';
@@ -112,7 +113,7 @@ export class Survey {
       arrivals.set(contentKey(entry), left - 1);
       return left > 0;
     };
-    const reverted = await this.reverted(changes, history);
+    const discarded = await this.discarded(changes, history);
     const touches = changes.map((change): Touch => {
       const { path, before, after } = change;
       const operation = operationOf(change);
@@ -125,7 +126,7 @@ export class Survey {
         before,
         directory,
         renamed: operation === 'delete' && livesOn(before),
-        discards: emptied || reverted.has(path),
+        discards: emptied || discarded.has(path),
         replacedBy: change.source,
       };
     });
@@ -211,8 +212,9 @@ export class Survey {
       .map((each) => each.touch);
   }
 
-  /** The files whose new content is just the committed one. */
-  private async reverted(changes: readonly PathChange[], history: History): Promise<Set<string>> {
+  /** The files whose new content is just the committed one, or has next to nothing of the old. */
+  private async discarded(changes: readonly PathChange[], history: History): Promise<Set<string>> {
+    const overwritten: string[] = [];
     const versions = changes.flatMap(({ path, before, after }) => {
       if (
         !before ||
@@ -222,11 +224,11 @@ export class Survey {
       )
         return [];
       const content = this.contentAt({ path, entry: after }, history);
+      if (overwrites(this.contentAt({ path, entry: before }, history), content)) overwritten.push(path);
       return content ? [{ path, content }] : [];
     });
     const lastCommit = (repository: string) => history.revisions?.(repository).slice(0, 1) ?? ['HEAD'];
-    return new Set(
-      [...(await committedVersions(versions, lastCommit, history.git))].map((version) => version.path),
-    );
+    const reverted = await committedVersions(versions, lastCommit, history.git);
+    return new Set([...overwritten, ...[...reverted].map((version) => version.path)]);
   }
 }
