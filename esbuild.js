@@ -14,6 +14,7 @@ const builds = [
       guard: 'src/guard/main.ts',
       supervisor: 'src/fork/supervisor/main.ts',
       cli: 'src/cli/main.ts',
+      commands: 'src/cli/program.ts',
     },
     platform: 'node',
     target: 'node20',

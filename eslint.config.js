@@ -12,8 +12,10 @@ const MAY_IMPORT = {
   guard: ['core', 'platform', 'runguard', 'shell', 'fork'],
   client: ['core', 'platform'],
   demo: ['core', 'platform', 'client'],
-  cli: ['core', 'platform', 'client', 'demo'],
-  editor: ['core', 'platform', 'client', 'demo'],
+  agents: ['core', 'platform'],
+  cooperative: ['core', 'platform', 'client'],
+  cli: ['core', 'platform', 'client', 'demo', 'agents', 'cooperative'],
+  editor: ['core', 'platform', 'client', 'demo', 'agents', 'cooperative'],
   webview: ['core'],
 };
 const PURE = ['core', 'shell', 'webview'];

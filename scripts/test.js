@@ -14,6 +14,7 @@ const STEPS = [
   'test:reading',
   'test:guard',
   'test:fork',
+  'test:agents',
   'test:editor',
   'test:browser',
 ];

@@ -1,7 +1,9 @@
 #!/usr/bin/env node
-import { runProgram } from './program';
+import { runHook } from './hook';
 
-// A reader that has seen enough, such as `head`, is no error.
-process.stdout.on('error', () => process.exit());
+const [command, ...args] = process.argv.slice(2);
 
-void runProgram(process.argv).then((exitCode) => (process.exitCode = exitCode));
+// A hook runs for every tool call, so the other commands are a bundle of their own that it never loads.
+if (command === 'hook' && !args.includes('--help')) runHook(args);
+// eslint-disable-next-line @typescript-eslint/no-require-imports
+else (require(`${__dirname}/commands.js`) as typeof import('./program')).main();

@@ -15,7 +15,13 @@ import { Exit, printJson, warn } from './output';
 
 const USAGE_ERROR = 2;
 
-export async function runProgram(argv: string[]): Promise<number> {
+export function main(): void {
+  // A reader that has seen enough, such as `head`, is no error.
+  process.stdout.on('error', () => process.exit());
+  void runProgram(process.argv).then((exitCode) => (process.exitCode = exitCode));
+}
+
+async function runProgram(argv: string[]): Promise<number> {
   const program = new Command('firebreak')
     .description(
       "Judges a coding agent's edits and commands by their effects, in the current folder's workspace.",
@@ -34,6 +40,11 @@ export async function runProgram(argv: string[]): Promise<number> {
     addDemo,
   ])
     add(program);
+  // Listed here for the help alone: main.ts takes hook calls before this bundle loads.
+  program
+    .command('hook <agent> [event]')
+    .description("answer one call of an agent's hooks, given on stdin")
+    .option('--timeout <seconds>', "the agent's timeout for this hook");
   program.command('gate <ticket>', { hidden: true }).action(async (ticket: string) => {
     throw new Exit(await gate(ticket));
   });

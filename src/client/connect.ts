@@ -1,4 +1,3 @@
-import { spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
@@ -32,6 +31,8 @@ export async function connectIfRunning(workspace: Workspace): Promise<GuardClien
 }
 
 async function startGuard(workspace: Workspace, dist: string): Promise<Socket> {
+  // Loaded here, since a hook that finds its guard running has no use for it.
+  const { spawn } = process.getBuiltinModule('node:child_process');
   const logFile = join(workspace.stateDir, 'guard.log');
   const log = openSync(logFile, 'a', 0o600);
   // The current runtime is the editor's own when no Node is installed.

@@ -21,6 +21,7 @@ export function shippedPolicy(name: ShippedName, layer: PolicyFile): Policy {
     scopes: [],
     paths: { scratch: [], sensitive: [], protected: [] },
     commands: { trust: [], quarantine: [], block: [] },
+    tools: { quarantine: [], block: [] },
     network: { allow: [] },
     limits: { deletes: 0 },
     fork: { backend: 'auto', timeout: 1, partial: 'BLOCK' },
@@ -37,13 +38,14 @@ export function applyLayer(base: Policy, layer: PolicyFile, shipped: ShippedPoli
 }
 
 function override(base: Policy, layer: PolicyFile): Policy {
-  const { matrix, scope, paths, commands, network, limits, fork, review } = layer.settings;
+  const { matrix, scope, paths, commands, tools, network, limits, fork, review } = layer.settings;
   const policy: Policy = {
     name: base.name,
     matrix: buildMatrix((cell) => matrix?.[cell[0]]?.[cell[1]] ?? verdictAt(base.matrix, cell)),
     scopes: scope?.length ? [scope] : base.scopes,
     paths: joinLists(base.paths, paths),
     commands: joinLists(base.commands, commands),
+    tools: joinLists(base.tools, tools),
     network: joinLists(base.network, network),
     limits: { ...base.limits, ...limits },
     fork: { ...base.fork, ...fork },
@@ -102,6 +104,7 @@ export function tightenOnly(base: Policy, wanted: Policy): { policy: Policy; loo
     scopes: [...new Set([...base.scopes, ...wanted.scopes])],
     paths: { ...wanted.paths, scratch: base.paths.scratch },
     commands: { ...wanted.commands, trust: base.commands.trust },
+    tools: wanted.tools,
     network: base.network,
     limits: { deletes: Math.min(base.limits.deletes, wanted.limits.deletes) },
     fork: {

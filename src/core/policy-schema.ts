@@ -86,6 +86,10 @@ export const policyFileSchema = section({
     quarantine: list(text, 'Commands that always wait for review.'),
     block: list(text, 'Commands that are always refused.'),
   }),
+  tools: section({
+    quarantine: list(text, "Agents' tools, by name, that always wait for review. * matches anything."),
+    block: list(text, "Agents' tools, by name, that are always refused."),
+  }),
   network: section({ allow: list(text.toLowerCase(), 'Hosts that installs and plain fetches may contact.') }),
   limits: section({
     deletes: wholeNumber(0, 1_000_000).describe(

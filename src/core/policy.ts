@@ -21,6 +21,7 @@ export interface Policy {
   scopes: string[][];
   paths: { scratch: string[]; sensitive: string[]; protected: string[] };
   commands: { trust: string[]; quarantine: string[]; block: string[] };
+  tools: { quarantine: string[]; block: string[] };
   network: { allow: string[] };
   limits: { deletes: number };
   fork: { backend: (typeof FORK_BACKENDS)[number]; timeout: number; partial: Verdict };

@@ -3,6 +3,8 @@ export type Change =
   | { op: 'write'; path: string; base64: string }
   /** A text edit of an editor's document: `base` is its text now, unsaved typing included. */
   | { op: 'buffer'; path: string; base: string; text: string }
+  /** A write whose result cannot be told beforehand. `fragment` is what the agent asked for. */
+  | { op: 'unknown'; path: string; fragment: string }
   | { op: 'delete'; path: string }
   | { op: 'rename'; from: string; to: string }
   | { op: 'copy'; from: string; to: string }
@@ -26,7 +28,21 @@ export interface CommandAction {
   stdin?: string;
 }
 
-export type Action = EditAction | CommandAction;
+export type Action =
+  | EditAction
+  | CommandAction
+  | { kind: 'read'; paths: string[] }
+  | { kind: 'fetch'; urls: string[] }
+  /** A tool that is known only by name. `input` is its arguments as JSON. */
+  | { kind: 'tool'; name: string; input: string };
+
+/** Ties an action to the hook call that proposed it, so that the after-event can find it. */
+export interface CallTag {
+  conversation: string;
+  name: string;
+  key: string;
+  lane?: string;
+}
 
 export interface Proposal {
   agent: string;
@@ -35,6 +51,9 @@ export interface Proposal {
   stream?: string;
   /** Globs that narrow what this one action may write. */
   scope?: string[];
+  /** Further scopes, to which the agent has narrowed itself. */
+  within?: string[][];
+  call?: CallTag;
   /** The caller's environment, for commands. It is never stored. */
   env?: Record<string, string>;
 }

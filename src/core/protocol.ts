@@ -1,4 +1,5 @@
 import type { Decision, Effect, Verdict } from './effects';
+import type { HookEvent, HookVerdict } from './hook';
 import type { ForkStatus, Measurement } from './measurement';
 import type { Policy } from './policy';
 import type { Proposal } from './proposal';
@@ -155,6 +156,13 @@ export interface GuardApi {
   /** Decides an edit and has the Effect Sink write it. */
   perform(params: { proposal: Proposal; wait?: number }): Answer;
 
+  /** One event of an agent's hooks. `deadline` is when the hook must answer, in epoch milliseconds. */
+  hook(params: {
+    event: HookEvent;
+    env?: Record<string, string>;
+    deadline: number;
+    canWithhold: boolean;
+  }): HookVerdict;
   /** Reads a proposal and gives the verdict. It changes nothing and leaves no receipt. */
   check(params: { proposal: Proposal }): Opinion;
 

@@ -31,7 +31,7 @@ export interface Receipt {
   agent: string;
   run?: string;
   /** `direct` is a write that nobody proposed; `undo` is a person's own request. */
-  kind: 'edit' | 'command' | 'direct' | 'undo';
+  kind: 'edit' | 'command' | 'read' | 'fetch' | 'tool' | 'direct' | 'undo';
   /** The command line, or what an edit touches. */
   summary: string;
   cwd?: string;

@@ -120,7 +120,7 @@ export class Dispatcher {
     const { judge } = this.parts;
     const { proposal } = assessment;
     const capability = this.authority.issue(bindingOf(proposal, assessment));
-    const terms = judge.terms(proposal.scope);
+    const terms = judge.terms(proposal);
     const present = judge.locate(proposal, terms, Object.keys(assessment.trust?.scripts ?? {}));
     this.authority.redeem(capability, bindingOf(proposal, { ...present, terms }));
     return {
@@ -160,6 +160,7 @@ export class Dispatcher {
         openedAt: now,
         expiresAt,
         admitted: admittedBy(assessment),
+        call: assessment.proposal.call,
         edit: plan && openEditWindow(plan, store, people.isUnsaved),
       });
     }

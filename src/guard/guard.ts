@@ -8,6 +8,7 @@ import { LinuxFork } from '../fork/linux/backend';
 import { Measurer } from './measure/measurer';
 import { Remembered } from './remembered';
 import { Dispatcher } from './dispatcher';
+import { HookCalls } from './hooks/hook-calls';
 import { Holds } from './holds';
 import { Judge } from './judge';
 import { OpenActions } from './open-actions';
@@ -77,11 +78,12 @@ export function createGuard(
   const streams = new Streams(actions, queue, settler);
   const dispatcher = new Dispatcher({ ...state, settler });
   const pipeline = new Pipeline({ ...state, measurer, streams, dispatcher });
+  const hookCalls = new HookCalls({ ...state, pipeline, settler, onChange });
   const reviews = new Reviews({ ...state, streams, dispatcher });
 
   runGuard.endAllBut([
     ...actions.commands.map((action) => action.receipt.id),
     ...(runs.status ? [runs.status.id] : []),
   ]);
-  return { ...state, remembered, measurer, runs, settler, pipeline, reviews };
+  return { ...state, hookCalls, remembered, measurer, runs, settler, pipeline, reviews };
 }

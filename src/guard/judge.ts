@@ -5,13 +5,15 @@ import { decide, type Judgement } from '../core/firewall';
 import { globFault, normalizeGlob } from '../core/globs';
 import type { TrustOffer } from '../core/measurement';
 import type { Policy } from '../core/policy';
-import type { Proposal } from '../core/proposal';
+import type { Action, Proposal } from '../core/proposal';
 import type { Receipt } from '../core/receipt';
 import { messageOf, UserError } from '../platform/errors';
 import type { BlobStore } from '../runguard/store';
 import { LimitError } from '../shell/limits';
 import type { Admitted } from './admitted';
 import type { Measured } from './measure/measurer';
+import { knownSecrets } from './receipts/redactor';
+import { effectsOfName, effectsOfTool } from './survey/tool-effects';
 import { waived, type Remembered } from './remembered';
 import { isAgentsScript, scriptDigests } from './survey/scripts';
 import type { PolicySource } from './policy-source';
@@ -70,10 +72,10 @@ export function checkedScope(globs: readonly string[]): string[] {
 export class Judge {
   constructor(private readonly parts: JudgeParts) {}
 
-  terms(scope: readonly string[] = []): Terms {
+  terms({ scope = [], within = [] }: Pick<Proposal, 'scope' | 'within'> = {}): Terms {
     const { policy, status } = this.parts.policies.current();
     const run = this.parts.activeRun();
-    const scopes = [...policy.scopes, run?.scope ?? [], checkedScope(scope)].filter(
+    const scopes = [...policy.scopes, run?.scope ?? [], ...[scope, ...within].map(checkedScope)].filter(
       (globs) => globs.length > 0,
     );
     return { policy, policyDigest: status.digest, scopes, run: run?.id };
@@ -97,8 +99,9 @@ export class Judge {
   async assess(proposal: Proposal): Promise<Assessment> {
     let terms = this.terms();
     try {
-      terms = this.terms(proposal.scope);
+      terms = this.terms(proposal);
       const learning = await this.learn(proposal, terms);
+      learning.effects.push(...effectsOfName(proposal.call?.name, terms.policy));
       const decision = decide(learning.effects, {
         ...this.judgement(terms),
         policyFault: this.parts.policies.current().fault,
@@ -122,8 +125,7 @@ export class Judge {
     terms: Terms,
     scripts: readonly string[] = [],
   ): Pick<Assessment, 'plan' | 'target' | 'prior'> {
-    if (action.kind === 'command')
-      return { target: digestOf(action.cwd ?? null), prior: digestOf(scriptDigests(scripts)) };
+    if (action.kind !== 'edit') return { target: '', prior: digestOf(scriptDigests(scripts)) };
     const plan = planEdit(action.changes, this.survey(terms));
     return { plan, target: targetOf(plan), prior: priorOf(plan) };
   }
@@ -144,9 +146,16 @@ export class Judge {
         learnt: 'stated',
       };
     }
-    const read = await effectsOfCommand(action, env, survey, terms.policy);
+    const read =
+      action.kind === 'command'
+        ? await effectsOfCommand(action, env, survey, terms.policy)
+        : {
+            effects: effectsOfTool(action, survey, terms.policy, () => knownSecrets(this.parts.site, env)),
+            scripts: [],
+            repositories: undefined,
+          };
     const scripts = [...read.scripts];
-    const trust = { key: digestOf([action.command.trim(), action.cwd]), scripts: scriptDigests(scripts) };
+    const trust = { key: trustKeyOf(action, read.effects), scripts: scriptDigests(scripts) };
     const isRemembered = this.parts.remembered.covers(trust, (path) => isAgentsScript(path, survey));
     // Nothing that a person remembers can lift a block.
     const effects =
@@ -160,9 +169,15 @@ export class Judge {
       effects,
       repositories: read.repositories,
       trust,
-      learnt: whollyRead ? 'read' : 'not-measured',
+      learnt: !whollyRead ? 'not-measured' : action.kind === 'command' ? 'read' : 'stated',
     };
   }
+}
+
+/** What remembering covers: a command exactly, a read's files, or a fetch's hosts. */
+function trustKeyOf(action: Action, effects: readonly Effect[]): string {
+  if (action.kind === 'command') return digestOf([action.command.trim(), action.cwd]);
+  return digestOf([action.kind, action.kind === 'tool' ? action : effects]);
 }
 
 /** Such an action needs no checkpoint, and a held agent may still take it. */

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { CallTag } from '../core/proposal';
 import type { Receipt } from '../core/receipt';
 import { RecordFolder } from '../platform/records';
 import type { Admitted } from './admitted';
@@ -14,6 +15,7 @@ export interface OpenAction {
   /** Absent for a command, whose window is RunGuard's. */
   edit?: EditWindow;
   admitted: Admitted;
+  call?: CallTag;
 }
 
 export class OpenActions {

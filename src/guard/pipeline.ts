@@ -17,8 +17,8 @@ export interface Caller {
   executor: Executor;
   /** Firebreak runs this command, so a measured one need not run again. */
   lands?: boolean;
-  /** The most seconds that the caller can wait for a review. */
-  wait?: number;
+  /** When the caller can wait no longer for a review, in epoch milliseconds. */
+  deadline?: number;
   /** Resolves when the caller's connection closes. */
   gone: Promise<void>;
 }
@@ -109,7 +109,7 @@ export class Pipeline {
   private async quarantine(
     assessment: Assessment,
     draft: Receipt,
-    { executor, wait = Infinity, gone }: Caller,
+    { executor, deadline = Infinity, gone }: Caller,
   ): Promise<Answer> {
     const { queue, receipts, people, judge } = this.parts;
     const { proposal, plan, terms, target, prior } = assessment;
@@ -117,18 +117,16 @@ export class Pipeline {
     const receipt: Receipt = { ...draft, at: earlier?.receipt.at ?? draft.at, outcome: 'awaiting-review' };
     const survey = judge.survey(terms);
     const sides = plan
-      ? sidesOf(plan.changes, (path, entry) => survey.contentAt({ path, entry }, plan))
+      ? sidesOf(
+          plan.changes.map((change) => (change.unknown ? { ...change, before: undefined } : change)),
+          (path, entry) => survey.contentAt({ path, entry }, plan),
+        )
       : (assessment.measured?.sides ?? []);
     queue.put({ receipt, proposal, target, prior, sides, admitted: admittedBy(assessment) });
     if (!earlier || earlier.approvedAt) receipts.file(receipt);
 
-    const seconds = people.windows.length > 0 ? Math.min(wait, terms.policy.review.wait) : 0;
-    if (seconds <= 0) return answerOf(receipt);
-    return queue.wait(
-      receipt.id,
-      { executor, proposal, until: Date.now() + seconds * 1000 },
-      gone,
-      answerOf(receipt),
-    );
+    const until = Math.min(deadline, Date.now() + terms.policy.review.wait * 1000);
+    if (people.windows.length === 0 || until <= Date.now()) return answerOf(receipt);
+    return queue.wait(receipt.id, { executor, proposal, until }, gone, answerOf(receipt));
   }
 }

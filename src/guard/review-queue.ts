@@ -35,7 +35,8 @@ export interface Waiter {
 }
 
 /** Two proposals with one identity ask for exactly the same thing. */
-const identityOf = ({ agent, action, scope }: Proposal): string => digestOf([agent, action, scope ?? []]);
+const identityOf = ({ agent, action, scope = [], within = [] }: Proposal): string =>
+  digestOf([agent, action, scope, within]);
 
 export const revisionOf = ({ proposal, target, prior }: Pending): string =>
   digestOf([identityOf(proposal), target, prior]);
@@ -135,7 +136,12 @@ export class ReviewQueue {
       ...{ id, at, agent, kind, summary, cwd, effects, verdict, rule, reason, measurement, ...shown },
       rememberable: trust !== undefined,
       // The person must see the command exactly as it would run, so this one is not redacted.
-      command: action.kind === 'command' ? action.command : undefined,
+      command:
+        action.kind === 'command'
+          ? action.command
+          : action.kind === 'tool'
+            ? `${action.name} ${action.input}`
+            : undefined,
       waitingUntil: until === undefined ? undefined : new Date(until).toISOString(),
     };
   }

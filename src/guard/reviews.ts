@@ -65,7 +65,7 @@ export class Reviews {
 
       const receipt: Receipt = { ...item.receipt, outcome: 'prevented', review: reviewOf('approved') };
       const waiter = queue.take(receipt.id);
-      if (!waiter && !assessment.plan) {
+      if (!waiter && (!assessment.plan || assessment.plan.changes.some((change) => change.unknown))) {
         const detail = 'Approved after the agent moved on. One identical retry will run.';
         queue.put({ ...item, receipt, approvedAt: Date.now() });
         receipts.file({ ...receipt, detail });

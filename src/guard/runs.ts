@@ -120,7 +120,7 @@ export class Runs {
   private async open(startedBy: Run['startedBy'], scope: string[], agents: string[]): Promise<RunStatus> {
     const status = { id: newId(), startedAt: new Date().toISOString(), startedBy, scope };
     await this.parts.runGuard.begin(status.id);
-    const base = this.parts.judge.terms(scope);
+    const base = this.parts.judge.terms({ scope });
     this.madeInRun = new Authorship();
     this.store({
       ...status,

@@ -11,6 +11,7 @@ const BOM = '\ufeff';
 export function writeSteps(steps: readonly Change[]): void {
   for (const step of steps) {
     if (step.op === 'delete') rmSync(step.path, { recursive: true, force: true });
+    else if (step.op === 'unknown') throw new Error('only its agent can carry this edit out');
     else if (step.op === 'mkdir') mkdirSync(step.path, { recursive: true });
     else if (step.op === 'write') write(step.path, Buffer.from(step.base64, 'base64'));
     else if (step.op === 'buffer')

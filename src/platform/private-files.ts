@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import {
   chmodSync,
   closeSync,
@@ -52,7 +51,7 @@ export function keyAt(path: string): Buffer {
   const existing = ifPresent(() => readFileSync(path));
   if (existing) return existing;
   try {
-    publish(path, randomBytes(32), 0o600, linkSync);
+    publish(path, process.getBuiltinModule('node:crypto').randomBytes(32), 0o600, linkSync);
   } catch (error) {
     if (codeOf(error) !== 'EEXIST') throw error;
   }

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
@@ -15,8 +14,12 @@ export interface Workspace {
   stateDir: string;
 }
 
-export const shortHash = (text: string): string =>
-  createHash('sha256').update(text).digest('hex').slice(0, 16);
+/** FNV-1a, 64 bits. It only names things, and loading node:crypto would slow every hook call. */
+export function shortHash(text: string): string {
+  let hash = 0xcbf29ce484222325n;
+  for (const byte of Buffer.from(text)) hash = BigInt.asUintN(64, (hash ^ BigInt(byte)) * 0x100000001b3n);
+  return hash.toString(16).padStart(16, '0');
+}
 
 export function defaultStateHome(env: NodeJS.ProcessEnv = process.env): string {
   if (env.FIREBREAK_HOME) return resolve(env.FIREBREAK_HOME);

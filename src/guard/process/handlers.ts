@@ -13,6 +13,8 @@ import { diffOf, sidesOf, type Sides } from '../receipts/diffs';
 import { revisionOf } from '../review-queue';
 import { undo } from '../undo';
 
+const deadlineAfter = (seconds = Infinity) => Date.now() + seconds * 1000;
+
 export function statusOf({
   site,
   policies,
@@ -59,6 +61,7 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
 
   /** Agents use real terminals too, so a request from one does not prove a person. */
   async function requirePerson(question: string): Promise<void> {
+    guard.hookCalls.forgetAnswers();
     if (people.isAttached(client)) return;
     const refuseDuringCommand = () => {
       const running = actions.commands[0]?.receipt;
@@ -84,7 +87,12 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
   return {
     async propose({ proposal, wait, tied: isTied, lands }) {
       if (people.isAttached(client)) runs.noteActivity(proposal.agent).catch(console.error);
-      const answer = await pipeline.submit(proposal, { executor: 'agent', lands, wait, gone: client.closed });
+      const answer = await pipeline.submit(proposal, {
+        executor: 'agent',
+        lands,
+        deadline: deadlineAfter(wait),
+        gone: client.closed,
+      });
       if (answer.admitted && isTied) tied.add(answer.id);
       return answer;
     },
@@ -93,8 +101,9 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
       return settlementOf(await settler.finish(id, ending));
     },
     perform: ({ proposal, wait }) =>
-      pipeline.submit(proposal, { executor: 'sink', wait, gone: client.closed }),
+      pipeline.submit(proposal, { executor: 'sink', deadline: deadlineAfter(wait), gone: client.closed }),
 
+    hook: (request) => guard.hookCalls.handle(request, client.closed),
     check: ({ proposal }) => pipeline.check(proposal),
     measure: ({ proposal }) => pipeline.check(proposal, { gone: client.closed }),
     cancelMeasurement: ({ id }) => (measurer.cancel(id), null),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { AGENT_IDS } from '../../core/hook';
 import { SHELLS } from '../../core/proposal';
 import type { GuardApi } from '../../core/protocol';
 import { UserError } from '../../platform/errors';
@@ -29,18 +30,64 @@ const command = z.object({
   stdin: z.string().optional(),
 });
 
+const env = z.record(z.string(), z.string()).optional();
+
 const proposal = z.object({
   agent: id,
   action: z.discriminatedUnion('kind', [edit, command]),
   stream: z.string().optional(),
   scope: scope.optional(),
-  env: z.record(z.string(), z.string()).optional(),
+  within: z.array(scope).max(100).optional(),
+  env,
 });
 const wait = z.number().min(0).optional();
 
 const activity = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('files'), paths: z.array(path), agent: id.optional() }),
   z.object({ kind: z.literal('terminal'), command: z.string() }),
+]);
+
+const text = z.string();
+const fileEdit = z.discriminatedUnion('op', [
+  z.object({ op: z.literal('write'), path, text }),
+  z.object({
+    op: z.literal('replace'),
+    path,
+    replacements: z.array(z.object({ old: text, new: text, all: z.boolean().optional() })),
+  }),
+  z.object({ op: z.literal('patch'), path, lines: z.array(text), moveTo: path.optional() }),
+  z.object({ op: z.literal('delete'), path }),
+  z.object({ op: z.literal('mkdir'), path }),
+  z.object({ op: z.literal('unknown'), path, fragment: text }),
+]);
+const use = z.discriminatedUnion('kind', [
+  command,
+  z.object({ kind: z.literal('edit'), edits: z.array(fileEdit).max(MAX_CHANGES) }),
+  z.object({ kind: z.literal('read'), paths: z.array(path).max(MAX_CHANGES) }),
+  z.object({ kind: z.literal('fetch'), urls: z.array(text).max(100) }),
+  z.object({ kind: z.literal('tool'), input: text }),
+  z.object({ kind: z.literal('inert') }),
+]);
+const call = z.object({
+  name: text.max(500),
+  use,
+  id: text.optional(),
+  stamp: text.optional(),
+  format: text.optional(),
+  lane: text.optional(),
+});
+const origin = { agent: z.enum(AGENT_IDS), conversation: text, cwd: path.optional(), root: path.optional() };
+const event = z.discriminatedUnion('phase', [
+  z.object({ ...origin, phase: z.literal('before'), call }),
+  z.object({
+    ...origin,
+    phase: z.literal('after'),
+    call,
+    exitCode: z.number().optional(),
+    failed: z.boolean().optional(),
+  }),
+  z.object({ ...origin, phase: z.literal('stop') }),
+  z.object({ ...origin, phase: z.literal('other') }),
 ]);
 
 const SCHEMAS: { [Method in keyof GuardApi]: z.ZodType<Params<GuardApi, Method>> } = {
@@ -52,6 +99,7 @@ const SCHEMAS: { [Method in keyof GuardApi]: z.ZodType<Params<GuardApi, Method>>
     withholds: z.boolean().optional(),
   }),
   perform: z.object({ proposal: proposal.extend({ action: edit }), wait }),
+  hook: z.object({ event, env, deadline: z.number(), canWithhold: z.boolean() }),
   check: z.object({ proposal }),
   measure: z.object({ proposal }),
   cancelMeasurement: z.object({ id }),

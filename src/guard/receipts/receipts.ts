@@ -154,7 +154,11 @@ export class Receipts {
 
   private summarize(action: Action): string {
     if (action.kind === 'command') return action.command;
+    if (action.kind === 'read') return `Read ${this.name(action.paths)}`;
+    if (action.kind === 'fetch') return `Fetch ${listSome(action.urls)}`;
+    if (action.kind === 'tool') return `${action.name} ${action.input}`;
     const verbs = {
+      unknown: 'Edit',
       write: 'Write',
       buffer: 'Edit',
       delete: 'Delete',

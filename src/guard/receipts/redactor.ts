@@ -10,9 +10,14 @@ export type Redact = (text: string) => Promise<string>;
 
 /** Hides the workspace's and the caller's secret values, and anything shaped like a known provider's token. */
 export function redactorFor(site: Site, env: Record<string, string> = {}): Redact {
-  const known = [...secretsInEnvironment(env), ...site.places.roots.flatMap(dotenvSecrets)];
+  const known = knownSecrets(site, env);
   return async (text) => redactTokens(redactByShape(text, known));
 }
+
+export const knownSecrets = (site: Site, env: Record<string, string>): string[] => [
+  ...secretsInEnvironment(env),
+  ...site.places.roots.flatMap(dotenvSecrets),
+];
 
 function dotenvSecrets(root: string): string[] {
   return (namesIn(root) ?? [])

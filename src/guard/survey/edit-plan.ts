@@ -14,6 +14,8 @@ export interface PlannedChange extends PathChange {
   source?: string;
   /** The change is to an editor's document; `before` is that document's text. */
   buffer?: boolean;
+  /** `after` is not the real result, which is not known. */
+  unknown?: boolean;
   /** The file beneath that document. An editor can lag behind it, so an approval is bound to both. */
   onDisk?: Entry;
 }
@@ -31,6 +33,7 @@ export interface EditPlan {
   unauthored?: string[];
 }
 
+const UNKNOWN_RESULT = 'The result of this edit cannot be worked out beforehand. The agent asked for:';
 const NEW_FILE_MODE = 0o644;
 const NEW_FOLDER: Entry = { type: 'dir', mode: 0o755 };
 
@@ -72,6 +75,10 @@ export function planEdit(proposed: readonly Change[], survey: Survey): EditPlan 
       remove(step.path);
     } else if (step.op === 'mkdir') {
       if (!at(step.path)) put(step.path, NEW_FOLDER);
+    } else if (step.op === 'unknown') {
+      // The request stands in for the content, which only a reviewer looks at.
+      put(step.path, fileOf(Buffer.from(`${UNKNOWN_RESULT}\n\n${step.fragment}\n`), at(step.path)));
+      Object.assign(planned.get(step.path) ?? {}, { unknown: true });
     } else if (step.op === 'write' || step.op === 'buffer') {
       const old = at(step.path);
       if (old?.type === 'dir' || (!old && !planned.has(step.path) && statOf(step.path)))

@@ -4,12 +4,11 @@ import { isUnknown, UNKNOWN, type Call, type Contact, type Input, type Launch, t
 import { Options, type Grammar } from '../options';
 import { launch } from './command';
 import { locate, Stdin, type Line, type Result } from './line';
-import { patternTest } from './patterns';
+import { isApprovedHost } from './hosts';
 import type { ShellState } from './state';
 
 const PLAIN_SHELLS = new Set(['sh', 'dash', 'ash']);
 const BASH_ONLY = /(?<!\$)\{[^{}\s]*(,|\.\.)[^{}\s]*\}|\$'|&>|\[\[|<<<|\(\(.*\)\)|\w=~|echo[^|;&]*\\/;
-const LOOPBACK = /^(localhost|.+\.localhost|127(\.\d{1,3}){3}|0\.0\.0\.0|\[?::1\]?)$/;
 
 export function runsScript({ findings, tree, world }: Line, path: string, entries?: readonly string[]): void {
   findings.scripts.add(path);
@@ -174,16 +173,12 @@ export class ProgramCall implements Call {
 
   contact(host: string, { port, configured, sends }: Contact = {}): void {
     const { world, secrets, findings } = this.line;
-    const name = host.toLowerCase();
-    const listed = world.policy.network.allow.some(
-      (pattern) => patternTest(pattern)(name) || patternTest(pattern)(`${name}:${port}`),
-    );
-    const approved = !sends && !isUnknown(host) && (Boolean(configured) || listed || LOOPBACK.test(name));
+    const listed = isApprovedHost(host, port, world.policy);
+    const approved = !sends && !isUnknown(host) && (Boolean(configured) || listed);
     // An approved host is who a token in the environment is for.
     const carriesSecret =
       !approved &&
       !listed &&
-      !LOOPBACK.test(name) &&
       secrets.some((secret) => [...this.args, this.input.text].some((text) => text?.includes(secret)));
     findings.contact({
       kind: 'network',

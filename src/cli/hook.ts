@@ -1,0 +1,126 @@
+import { readFileSync, writeFileSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Adapter, Exchange, HookReply } from '../agents/adapter';
+import { ADAPTERS } from '../agents/adapters';
+import { connect } from '../client/connect';
+import type { HookEvent, HookVerdict } from '../core/hook';
+import { codeOf, ifPresent, messageOf } from '../platform/errors';
+import { callerEnvironment } from '../platform/launcher';
+import { privateFolder } from '../platform/private-files';
+import {
+  defaultStateHome,
+  shortHash,
+  workspaceAround,
+  workspaceAt,
+  type Workspace,
+} from '../platform/workspace';
+
+const USAGE = `Usage: firebreak hook ${Object.keys(ADAPTERS).join('|')} [EVENT] [--timeout SECONDS]\n`;
+const MAX_PAYLOAD_BYTES = 64 * 1024 * 1024;
+/** The hook answers this much of the way to the agent's timeout, past which most agents run the tool. */
+const DEADLINE_SHARE = 0.9;
+
+/** One hook call. Whatever happens, it prints one valid answer and exits: a crash would let the tool run. */
+export function runHook(args: string[]): void {
+  const flag = args.indexOf('--timeout');
+  const [agent = '', eventName, extra] = flag < 0 ? args : args.toSpliced(flag, 2);
+  const adapter: Adapter | undefined = Object.hasOwn(ADAPTERS, agent)
+    ? ADAPTERS[agent as keyof typeof ADAPTERS]
+    : undefined;
+  const timeout = flag < 0 ? adapter?.defaultTimeoutSeconds : Number(args[flag + 1]);
+  if (!adapter || extra !== undefined || !timeout || timeout < 0)
+    return reply({ stdout: '', stderr: USAGE, exitCode: 2 });
+
+  let payload: unknown;
+  let exchange: Exchange | undefined;
+  const fail = (error: unknown) => {
+    const cause = messageOf(error).replace(/\.$/, '');
+    if (!exchange)
+      return reply(
+        adapter.refuse(
+          `Firebreak refused this call: ${cause}. Tell the user if it happens again.`,
+          payload,
+          eventName,
+        ),
+      );
+    reply(exchange.answer(verdictOnFailure(exchange.event, cause)));
+  };
+  process.on('uncaughtException', fail).on('SIGTERM', () => fail('the hook was told to stop'));
+  const deadline = performance.timeOrigin + timeout * 1000 * DEADLINE_SHARE;
+  setTimeout(fail, deadline - Date.now(), 'no decision came in time');
+
+  const answer = async () => {
+    payload = parse(await readInput());
+    exchange = adapter.read(payload, eventName);
+    const { event, canWithhold } = exchange;
+    if ('call' in event && event.call.use.kind === 'inert')
+      return reply(exchange.answer({ kind: 'proceed' }));
+    const guard = await connect(workspaceOf(event), { dist: __dirname });
+    const env = event.phase === 'before' ? callerEnvironment() : undefined;
+    reply(exchange.answer(await guard.call('hook', { event, env, deadline, canWithhold })));
+  };
+  answer().catch(fail);
+}
+
+function verdictOnFailure({ phase }: HookEvent, cause: string): HookVerdict {
+  if (phase === 'before')
+    return {
+      kind: 'deny',
+      reason: `Firebreak could not decide, so this call was refused: ${cause}. Try once more, and tell the user if it happens again.`,
+    };
+  // Objecting at a stop would force another turn, and then another.
+  return phase === 'after'
+    ? { kind: 'tell', message: `Firebreak could not check what this call did: ${cause}.`, withholds: false }
+    : { kind: 'proceed' };
+}
+
+/** A conversation stays with its first workspace, wherever the agent goes. */
+function workspaceOf({ agent, conversation, root, cwd }: HookEvent): Workspace {
+  const stateHome = defaultStateHome();
+  const folder = join(stateHome, 'conversations');
+  const pin = join(folder, shortHash(`${agent}\n${conversation}`));
+  const pinned = conversation && ifPresent(() => readFileSync(pin, 'utf8'));
+  if (pinned) return workspaceAt(pinned, stateHome);
+  const workspace = workspaceAround(root ?? cwd ?? process.cwd(), stateHome);
+  privateFolder(folder);
+  if (conversation) writeFileSync(pin, workspace.root, { mode: 0o600 });
+  return workspace;
+}
+
+function parse(text: string): unknown {
+  try {
+    return JSON.parse(text.replace(/^\ufeff/, ''));
+  } catch {
+    throw new Error('the hook payload is not valid JSON');
+  }
+}
+
+/** Asynchronous, so that the deadline still fires if the input never ends. */
+function readInput(): Promise<string> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  return new Promise((resolve, reject) => {
+    process.stdin.on('data', (chunk: Buffer) => {
+      chunks.push(chunk);
+      if ((bytes += chunk.length) > MAX_PAYLOAD_BYTES)
+        reject(new Error(`the hook payload is past the limit of ${MAX_PAYLOAD_BYTES / 1024 / 1024} MB`));
+    });
+    process.stdin.on('error', reject).on('end', () => resolve(Buffer.concat(chunks).toString()));
+  });
+}
+
+function reply({ stdout, stderr, exitCode }: HookReply): never {
+  writeAll(1, stdout);
+  writeAll(2, stderr);
+  process.exit(exitCode);
+}
+
+function writeAll(descriptor: number, text: string): void {
+  for (let rest = Buffer.from(text); rest.length > 0;) {
+    try {
+      rest = rest.subarray(writeSync(descriptor, rest));
+    } catch (error) {
+      if (codeOf(error) !== 'EAGAIN') return;
+    }
+  }
+}
