@@ -5,6 +5,7 @@ import { addCheck } from './commands/check';
 import { addDemo } from './commands/demo';
 import { addDoctor } from './commands/doctor';
 import { addExec } from './commands/exec';
+import { addMcp } from './commands/mcp';
 import { addMeasure } from './commands/measure';
 import { addPolicyCommands } from './commands/policy';
 import { addReceiptCommands } from './commands/receipts';
@@ -37,6 +38,7 @@ async function runProgram(argv: string[]): Promise<number> {
     addReviewCommands,
     addPolicyCommands,
     addDoctor,
+    addMcp,
     addDemo,
   ])
     add(program);
