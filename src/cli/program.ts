@@ -6,6 +6,7 @@ import { addDemo } from './commands/demo';
 import { addDoctor } from './commands/doctor';
 import { addExec } from './commands/exec';
 import { addMcp } from './commands/mcp';
+import { addInstallCommands } from './commands/install';
 import { addMeasure } from './commands/measure';
 import { addPolicyCommands } from './commands/policy';
 import { addReceiptCommands } from './commands/receipts';
@@ -37,6 +38,7 @@ async function runProgram(argv: string[]): Promise<number> {
     addReceiptCommands,
     addReviewCommands,
     addPolicyCommands,
+    addInstallCommands,
     addDoctor,
     addMcp,
     addDemo,

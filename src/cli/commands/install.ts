@@ -1,0 +1,97 @@
+import { Argument, type Command } from 'commander';
+import { createTwoFilesPatch } from 'diff';
+import { SETUPS, thisMachine } from '../../agents/setup/agents';
+import {
+  applyChange,
+  changesFile,
+  planConnect,
+  planDisconnect,
+  type Change,
+} from '../../agents/setup/changes';
+import { detectAgents } from '../../agents/setup/detect';
+import { AGENT_IDS, type AgentId } from '../../core/hook';
+import { messageOf, UserError } from '../../platform/errors';
+import { installLauncher } from '../../platform/launcher';
+import { resolvePath } from '../../platform/resolve-path';
+import { defaultStateHome } from '../../platform/workspace';
+import { Exit, print, printJson, warn } from '../output';
+
+interface Options {
+  dryRun?: boolean;
+  json?: boolean;
+}
+
+interface Result {
+  agent: AgentId;
+  message: string;
+  failed?: boolean;
+  file?: string;
+  changed?: boolean;
+  diff?: string;
+  nextStep?: string;
+}
+
+export function addInstallCommands(program: Command): void {
+  for (const [name, description, connects] of [
+    ['install', "add Firebreak's hooks to an agent's user settings", true],
+    ['uninstall', "take Firebreak's hooks out again", false],
+  ] as const)
+    program
+      .command(name)
+      .description(description)
+      .addArgument(new Argument('[agent]', 'by default, every agent found').choices(AGENT_IDS))
+      .option('--dry-run', 'show the change as a diff, and write nothing')
+      .option('--json', 'the results as one object')
+      .action((agent: AgentId | undefined, options: Options) => setUp(connects, agent, options));
+}
+
+function setUp(connects: boolean, chosen: AgentId | undefined, { dryRun = false, json }: Options): void {
+  const machine = thisMachine(resolvePath(defaultStateHome()));
+  const agents = chosen ? [chosen] : detectAgents(machine);
+  if (agents.length === 0) throw new UserError(`No agent was found. Name one of: ${AGENT_IDS.join(', ')}.`);
+  if (connects && !dryRun) installLauncher(machine.stateHome, __dirname);
+  const results: Result[] = [];
+  for (const agent of agents) {
+    try {
+      const change = (connects ? planConnect : planDisconnect)(agent, machine);
+      if (!dryRun) applyChange(change, machine);
+      results.push(resultOf(change, dryRun));
+    } catch (error) {
+      results.push({ agent, failed: true, message: messageOf(error) });
+    }
+  }
+  report(results, json);
+}
+
+function resultOf(change: Change, dryRun: boolean): Result {
+  const { agent, connects, file, before = '', after = '' } = change;
+  const changed = changesFile(change);
+  const [done, planned, idle] = connects
+    ? ['added the hooks to', 'would add the hooks to', 'the hooks are already in']
+    : ['removed the hooks from', 'would remove the hooks from', 'Firebreak has no hooks in'];
+  return {
+    agent,
+    file,
+    changed,
+    message: `${SETUPS[agent].name}: ${!changed ? idle : dryRun ? planned : done} ${file}.`,
+    diff: changed && dryRun ? createTwoFilesPatch(file, file, before, after) : undefined,
+    nextStep: changed && connects ? SETUPS[agent].nextStep : undefined,
+  };
+}
+
+function report(results: Result[], json = false): void {
+  const failure = results.find(({ failed }) => failed);
+  if (json)
+    printJson({
+      verdict: failure ? 'BLOCK' : 'ALLOW',
+      reason: failure?.message ?? results.map(({ message }) => message).join(' '),
+      agents: results,
+    });
+  else
+    for (const { failed, message, diff, nextStep } of results) {
+      if (failed) warn(`firebreak: ${message}`);
+      else print(message, ...(diff?.trimEnd().split(/\r?\n/).slice(1) ?? []));
+      if (nextStep) print(`  ${nextStep}`);
+    }
+  if (failure) throw new Exit(1);
+}
