@@ -1,0 +1,86 @@
+import { joinWords } from '../../platform/shell-quote';
+import { copilotCli, OWN_EDITOR_TOOLS } from './copilot-cli';
+import { peek, type Fields } from './fields';
+import { block, json, nestedContext, nestedDeny, type Protocol } from './protocol';
+import {
+  command,
+  edit,
+  inert,
+  NATIVE_SHELL,
+  ownTools,
+  patch,
+  read,
+  replace,
+  search,
+  useOf,
+  within,
+  type Reader,
+  type Tools,
+} from './tools';
+
+/** The terminal lives on between calls, and the payload does not say where it is. */
+const terminal: Reader = (input) => command(input.text('command'), NATIVE_SHELL, undefined);
+const replaceIn = (input: Fields) => replace(input.word('filePath'), [input]);
+
+const TOOLS: Tools = {
+  run_in_terminal: terminal,
+  send_to_terminal: terminal,
+  create_and_run_task(input, cwd) {
+    const task = input.object('task');
+    const line = `${task.text('command')} ${joinWords(task.texts('args'))}`.trim();
+    return command(line, NATIVE_SHELL, within(cwd, input.optional('workspaceFolder')));
+  },
+  create_file: (input) => edit({ op: 'write', path: input.word('filePath'), text: input.text('content') }),
+  create_directory: (input) => edit({ op: 'mkdir', path: input.word('dirPath') }),
+  replace_string_in_file: (input) => edit(replaceIn(input)),
+  multi_replace_string_in_file: (input) => ({
+    kind: 'edit',
+    edits: input.objects('replacements').map(replaceIn),
+  }),
+  insert_edit_into_file: (input) =>
+    edit({ op: 'unknown', path: input.word('filePath'), fragment: input.text('code') }),
+  edit_notebook_file: (input) =>
+    edit({ op: 'unknown', path: input.word('filePath'), fragment: input.texts('newCode').join('\n') }),
+  apply_patch: (input) => patch(input.text('input')),
+  read_file: (input) => read(input.word('filePath')),
+  grep_search: (input, cwd) =>
+    search(
+      {
+        pattern: input.text('query'),
+        globs: input.texts('includePattern'),
+        options: [
+          '-i',
+          input.get('isRegexp') === false && '-F',
+          input.flag('includeIgnoredFiles') && '--no-ignore',
+        ],
+      },
+      cwd,
+    ),
+  fetch_webpage: (input) => ({ kind: 'fetch', urls: input.texts('urls') }),
+  ...inert(`file_search list_dir manage_todo_list runSubagent search_subagent get_errors get_terminal_output
+    await_terminal kill_terminal get_task_output tool_search vscode_askQuestions`),
+  ...ownTools('mcp_firebreak_'),
+  ...OWN_EDITOR_TOOLS,
+};
+
+/** VS Code's Local harness. */
+export const copilotLocal: Protocol = {
+  ...copilotCli,
+  call({ payload }, cwd) {
+    const [name, input] = [payload.word('tool_name'), payload.get('tool_input')];
+    const use = useOf(TOOLS, name, input, cwd);
+    const isBackground = peek(input, 'isBackground') ?? peek(input, 'task', 'isBackground');
+    return {
+      call: {
+        name,
+        use,
+        id: payload.optional('tool_use_id'),
+        lane: use.kind === 'edit' ? 'edits' : undefined,
+      },
+      background: use.kind === 'command' && (isBackground === true || peek(input, 'mode') === 'async'),
+    };
+  },
+  withholds: false,
+  deny: (reason) => json(nestedDeny(reason)),
+  tell: (message, restored) => (restored ? block(message) : nestedContext('PostToolUse', message)),
+};

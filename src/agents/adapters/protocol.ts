@@ -1,0 +1,59 @@
+import type { AgentId, ToolCall } from '../../core/hook';
+import type { HookReply } from '../adapter';
+import type { Fields } from './fields';
+
+/** What an event means, whatever the agent calls it. `stop` ends a turn and `end` a session. */
+export type Moment = 'before' | 'after' | 'failure' | 'stop' | 'end' | 'other';
+
+export interface Firing {
+  payload: Fields;
+  /** The event's name, in lower case. */
+  event: string;
+  moment: Moment;
+}
+
+export interface CallReading {
+  call: ToolCall;
+  /** Where the call's paths start, if not at the event's folder. */
+  cwd?: string;
+  exitCode?: number;
+  failed?: boolean;
+  /** The command goes on after its after-event. */
+  background?: boolean;
+}
+
+/** What differs between agents' hooks. */
+export interface Protocol {
+  agent: AgentId;
+  origin(payload: Fields): { conversation: string; cwd?: string; root?: string };
+  call(firing: Firing, cwd: string | undefined): CallReading;
+  /** Whether `tell` can replace the output of a call that succeeded. */
+  withholds: boolean;
+  proceed?(moment: Moment): HookReply;
+  deny(reason: string): HookReply;
+  tell(message: string, withholds: boolean, moment: 'after' | 'failure'): HookReply;
+  /** Makes the agent take another turn, to hear the message. */
+  tellAtStop(message: string): HookReply;
+}
+
+export const SILENCE: HookReply = { stdout: '', stderr: '', exitCode: 0 };
+
+export const json = (answer: object): HookReply => ({ ...SILENCE, stdout: `${JSON.stringify(answer)}\n` });
+
+export const block = (reason: string): HookReply => json({ decision: 'block', reason });
+
+export const nestedDeny = (reason: string) => ({
+  hookSpecificOutput: {
+    hookEventName: 'PreToolUse',
+    permissionDecision: 'deny',
+    permissionDecisionReason: reason,
+  },
+});
+
+export const nestedContext = (hookEventName: string, additionalContext: string): HookReply =>
+  json({ hookSpecificOutput: { hookEventName, additionalContext } });
+
+export const sessionOrigin: Protocol['origin'] = (payload) => ({
+  conversation: payload.optional('session_id', 'sessionId') ?? '',
+  cwd: payload.optional('cwd'),
+});
