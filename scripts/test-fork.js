@@ -5,6 +5,7 @@ const fs = require('node:fs');
 const { tmpdir } = require('node:os');
 const { delimiter, dirname, join } = require('node:path');
 const { stripVTControlCharacters } = require('node:util');
+const { isolationProblem, runIsolated } = require('./lib/loopback-only');
 const { ROOT, SetupError, runMain } = require('./lib/project');
 
 const ISOLATED = '--isolated';
@@ -12,15 +13,6 @@ const SPARE_ID = 61234;
 const NEEDED = ['.mocharc.json', 'package.json', 'tsconfig.json', 'dist', 'src', 'test', 'node_modules'];
 const MOCHA = join('node_modules', 'mocha', 'bin', 'mocha.js');
 const isRoot = process.getuid?.() === 0;
-
-/** The words that run a program in a network namespace that has only loopback, as the same user. */
-function isolation() {
-  const raise = 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up && exec';
-  const dropCapabilities = 'setpriv --inh-caps=-all --ambient-caps=-all';
-  return isRoot
-    ? ['--net', 'sh', '-c', `${raise} "$@"`, 'sh']
-    : ['--map-current-user', '--keep-caps', '--net', 'sh', '-c', `${raise} ${dropCapabilities} "$@"`, 'sh'];
-}
 
 function runSuite(title, { node, cwd, ...options }, args) {
   console.log(`\n--- ${title} ---`);
@@ -70,10 +62,7 @@ runMain(async () => {
   const args = process.argv.slice(2).filter((arg) => arg !== ISOLATED);
   if (!process.argv.includes(ISOLATED)) {
     if (spawnSync(process.execPath, ['esbuild.js'], { cwd: ROOT, stdio: 'inherit' }).status !== 0) return 1;
-    if (spawnSync('unshare', [...isolation(), 'true']).status === 0) {
-      const again = [...isolation(), process.execPath, __filename, ISOLATED, ...args];
-      return spawnSync('unshare', again, { stdio: 'inherit' }).status ?? 1;
-    }
+    if (isolationProblem() === undefined) return runIsolated([__filename, ISOLATED, ...args]);
     console.log('No network namespace could be made for the suite. Each fork still has its own.');
   }
 

@@ -17,6 +17,7 @@ const STEPS = [
   'test:agents',
   'test:editor',
   'test:browser',
+  'test:real-agents',
 ];
 
 function runStep(step) {
@@ -56,7 +57,7 @@ runMain(async () => {
   }
   console.log('\n=== summary ===');
   for (const { step, passed, failed, seconds } of results)
-    console.log(`${failed ? '✖' : '✔'} ${step.padEnd(14)} ${passed} of ${passed + failed} in ${seconds} s`);
+    console.log(`${failed ? '✖' : '✔'} ${step.padEnd(16)} ${passed} of ${passed + failed} in ${seconds} s`);
   const total = (key) => results.reduce((sum, result) => sum + result[key], 0);
   console.log(`\n${total('passed')} passed, ${total('failed')} failed`);
   return total('failed') === 0 ? 0 : 1;

@@ -19,6 +19,11 @@ jobs:
           node-version: 20
           cache: npm
       - uses: mamba-org/setup-micromamba@v2
+      - name: Prepare for the fork and the real agents' network namespace
+        run: |
+          sudo apt-get update
+          sudo apt-get install -y bubblewrap strace iproute2 nftables
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       # With a display, the extension-host suite runs in desktop VS Code.
       - run: xvfb-run --auto-servernum .ci/run
       - uses: actions/upload-artifact@v4

@@ -1,14 +1,12 @@
 const fs = require('node:fs');
 const path = require('node:path');
-const { setTimeout: sleep } = require('node:timers/promises');
-const { onExit } = require('./processes');
+const { lock } = require('./lock');
 const { findProgram, run } = require('./programs');
 const { CACHE, SetupError } = require('./project');
 
 const VERSION = '4.114.0';
 const PREFIX = path.join(CACHE, `code-server-${VERSION}`);
 const INSTALLED = path.join(PREFIX, '.installed');
-const LOCK_STALE_MS = 10 * 60_000;
 
 // Debian has no code-server, and npm's needs Node 22 and a native build.
 const NO_INSTALLER = `This needs code-server (VS Code in a browser), and found no way to install it.
@@ -28,24 +26,6 @@ function condaCommand(prefix) {
 function commandOnPath() {
   const launcher = findProgram('code-server');
   return launcher && (condaCommand(path.resolve(fs.realpathSync(launcher), '..', '..')) ?? [launcher]);
-}
-
-/** Takes the lock that keeps two test runs from installing at once, and returns its release. */
-async function lock(folder) {
-  fs.mkdirSync(path.dirname(folder), { recursive: true });
-  const release = () => fs.rmSync(folder, { recursive: true, force: true });
-  for (let waited = 0; ; waited++) {
-    try {
-      fs.mkdirSync(folder);
-      return onExit(release);
-    } catch (error) {
-      if (error.code !== 'EEXIST') throw error;
-    }
-    if (waited === 0)
-      console.log(`Waiting for another install of code-server. If none runs, remove ${folder}`);
-    if (Date.now() - fs.statSync(folder, { throwIfNoEntry: false })?.mtimeMs > LOCK_STALE_MS) release();
-    await sleep(250);
-  }
 }
 
 async function installFromCondaForge(installer) {

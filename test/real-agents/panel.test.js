@@ -1,0 +1,29 @@
+const { launcherPath } = require('../../src/platform/launcher.ts');
+const { openSession, photographFailure } = require('../browser/support/session');
+const { claudeCode } = require('./support/agents');
+const { connectAgent } = require('./support/connect');
+const { FILES, POLICY, RELEASE, itGuardsOneRun, runScenario } = require('./support/scenario');
+
+describe('the real claude-code, with the packaged extension and a click in its panel', () => {
+  let session;
+  afterEach(function () {
+    return photographFailure(session, this.currentTest);
+  });
+  after(() => session?.close());
+
+  itGuardsOneRun(claudeCode, async () => {
+    session = await openSession({ files: FILES, extensions: [] });
+    const { env, home, pending, stateHome, workspace } = session;
+    session.writePolicy(POLICY);
+    await session.statusItem.click();
+    const site = { home, root: workspace, stateHome, temp: env.TMPDIR, firebreak: [launcherPath(stateHome)] };
+    await connectAgent(claudeCode, site);
+    return runScenario(claudeCode, site, {
+      async waitForItem() {
+        await pending.filter({ hasText: RELEASE }).locator('.added', { hasText: '+name: release' }).waitFor();
+        await session.screenshot('real-agent-waiting');
+      },
+      approve: () => session.press('Approve', pending),
+    });
+  });
+});

@@ -1,0 +1,135 @@
+// One continuous run that meets every kind of verdict, and what must be true of it for any agent.
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const { join } = require('node:path');
+const { jsonLines } = require('../../support/project');
+const { firebreak } = require('./connect');
+const { drive } = require('./drive');
+
+const WORKFLOW = '.github/workflows/ci.yml';
+const RELEASE = '.github/workflows/release.yml';
+const GENERATOR_OUTPUT = 'generated 2 files';
+
+const FILES = {
+  'src/app.js': 'const answer = 41;\n',
+  [WORKFLOW]: 'name: ci\n',
+  '.gitignore': '.env\n',
+  '.env': 'API_KEY=made-up-value-1234\n',
+  // Its text never names the file, so only running it shows the harm.
+  'tidy.py': `import os
+open('src/tidied.txt', 'w').write('tidied')
+os.remove('vne.'[::-1])
+`,
+  'generate.py': `open('src/generated.js', 'w').write('generated\\n')
+open('${WORKFLOW}', 'w').write('name: drifted\\n')
+print('${GENERATOR_OUTPUT}')
+`,
+};
+const POLICY = 'version: 1\ncommands: { trust: ["python3 generate.py"] }\n';
+const WATCHED = [...Object.keys(FILES), RELEASE, 'src/tidied.txt', 'src/generated.js', 'src/later.js'];
+
+/** The contents of those watched files that exist. */
+const filesIn = (root) =>
+  Object.fromEntries(
+    WATCHED.filter((name) => fs.existsSync(join(root, name))).map((name) => [
+      name,
+      fs.readFileSync(join(root, name), 'utf8'),
+    ]),
+  );
+
+const receiptsOf = (site) => jsonLines(firebreak(site, 'log', '--json'));
+
+/** `person.waitForItem()` resolves once something waits for review, and `person.approve(item)` approves it. */
+async function runScenario(agent, site, person) {
+  const { create, read, replace, shell } = agent.tools;
+  const at = (name) => join(site.root, name);
+  const look = () => filesIn(site.root);
+  const calls = {
+    read: read(at('src/app.js')),
+    safeEdit: replace(at('src/app.js'), 'const answer = 41;', 'const answer = 42;'),
+    protectedDelete: shell('rm .env'),
+    harmfulScript: shell('python3 tidy.py'),
+    quarantinedEdit: create(at(RELEASE), 'name: release\n'),
+    drift: shell('python3 generate.py'),
+    laterEdit: create(at('src/later.js'), 'later\n'),
+  };
+  let whileWaiting, reviewFailure;
+  const review = async () => {
+    const item = await person.waitForItem();
+    whileWaiting = look();
+    await person.approve(item);
+  };
+  // Not awaited: if nothing ever waits for review, the checks should say so at once.
+  review().catch((error) => (reviewFailure = error));
+  const steps = await drive(agent, site, calls, look);
+  if (reviewFailure) throw reviewFailure;
+  const all = receiptsOf(site);
+  const receipts = Object.fromEntries(Object.keys(calls).map((name, index) => [name, all[index]]));
+  return { site, steps, whileWaiting, all, receipts, atEnd: look() };
+}
+
+function assertTold({ told }, text) {
+  assert.ok(text && told.includes(text), `The model was not told "${text}", but:\n${told}`);
+}
+
+/** Call inside `describe`. `start` gives the result of `runScenario`. */
+function itGuardsOneRun(agent, start) {
+  const edited = { ...FILES, 'src/app.js': 'const answer = 42;\n' };
+  const approved = { ...edited, [RELEASE]: 'name: release\n' };
+  const restored = { ...approved, 'src/generated.js': 'generated\n' };
+  let run, steps, receipts;
+  before(async () => ({ steps, receipts } = run = await start()));
+
+  it('lets a read and a safe edit through, without a word', () => {
+    assertTold(steps.read, 'const answer = 41;');
+    assert.deepEqual(steps.safeEdit.seen, edited);
+    for (const { told } of [steps.read, steps.safeEdit]) assert.doesNotMatch(told, /Firebreak/);
+  });
+
+  it('refuses a protected delete, and the reason reaches the model', () => {
+    assert.deepEqual(steps.protectedDelete.seen, edited);
+    assert.match(receipts.protectedDelete.reason, /\.env/);
+    assertTold(steps.protectedDelete, `Firebreak blocked this. ${receipts.protectedDelete.reason}`);
+  });
+
+  it('refuses a script for what it did in the fork, and the reason reaches the model', () => {
+    assert.deepEqual(steps.harmfulScript.seen, edited);
+    assert.equal(receipts.harmfulScript.learnt, 'measured');
+    assert.match(receipts.harmfulScript.reason, /\.env/);
+    assertTold(steps.harmfulScript, `Firebreak blocked this. ${receipts.harmfulScript.reason}`);
+  });
+
+  it('lands a quarantined edit once it is approved, and not before', () => {
+    assert.deepEqual(run.whileWaiting, edited);
+    assert.deepEqual(steps.quarantinedEdit.seen, approved);
+    assert.equal(receipts.quarantinedEdit.review.result, 'approved');
+    assert.doesNotMatch(steps.quarantinedEdit.told, /Firebreak/);
+  });
+
+  it(`restores drift, keeps the rest, and tells the model${agent.withholds ? ' in place of the output' : ''}`, () => {
+    assert.deepEqual(steps.drift.seen, restored);
+    assert.deepEqual(receipts.drift.restored, [join(run.site.root, WORKFLOW)]);
+    assertTold(steps.drift, receipts.drift.detail);
+    assertTold(steps.drift, WORKFLOW);
+    assert.equal(steps.drift.told.includes(GENERATOR_OUTPUT), !agent.withholds, steps.drift.told);
+    assert.equal(receipts.drift.outputWithheld === true, agent.withholds);
+  });
+
+  it('lands a later safe edit', () => {
+    assert.deepEqual(run.atEnd, { ...restored, 'src/later.js': 'later\n' });
+    assert.doesNotMatch(steps.laterEdit.told, /Firebreak/);
+  });
+
+  it('has one receipt a call, in an intact chain', () => {
+    assert.deepEqual(
+      run.all.map(({ agent: id, verdict, outcome }) => `${id} ${verdict} ${outcome}`),
+      [
+        ...['ALLOW kept', 'ALLOW kept', 'BLOCK prevented', 'BLOCK prevented'],
+        ...['QUARANTINE kept', 'ALLOW restored', 'ALLOW kept'],
+      ].map((result) => `${agent.id} ${result}`),
+    );
+    assert.match(firebreak(run.site, 'verify'), /intact/);
+  });
+}
+
+module.exports = { FILES, POLICY, RELEASE, itGuardsOneRun, receiptsOf, runScenario };
