@@ -1,4 +1,5 @@
-const { launcherPath } = require('../../src/platform/launcher.ts');
+const { join } = require('node:path');
+const { name, publisher, version } = require('../../package.json');
 const { openSession, photographFailure } = require('../browser/support/session');
 const { claudeCode } = require('./support/agents');
 const { connectAgent } = require('./support/connect');
@@ -13,10 +14,11 @@ describe('the real claude-code, with the packaged extension and a click in its p
 
   itGuardsOneRun(claudeCode, async () => {
     session = await openSession({ files: FILES, extensions: [] });
-    const { env, home, pending, stateHome, workspace } = session;
+    const { env, home, pending, profile, stateHome, workspace } = session;
     session.writePolicy(POLICY);
     await session.statusItem.click();
-    const site = { home, root: workspace, stateHome, temp: env.TMPDIR, firebreak: [launcherPath(stateHome)] };
+    const cli = join(profile.extensions, `${publisher}.${name}-${version}`, 'dist', 'cli.js');
+    const site = { home, root: workspace, stateHome, temp: env.TMPDIR, firebreak: [process.execPath, cli] };
     await connectAgent(claudeCode, site);
     return runScenario(claudeCode, site, {
       async waitForItem() {

@@ -13,6 +13,7 @@
  *   page                       Playwright's page
  *   workspace, roots           the repository's path; the paths of all workspace folders
  *   home, stateHome, env       the throwaway HOME and FIREBREAK_HOME; the editor's environment, for the CLI
+ *   profile                    the editor's folders, such as `extensions`
  *   runCommand(title)          through the Command Palette, by full title: 'Firebreak: Run Demo'
  *   webview()                  a frame locator for the Firebreak view's content; open the view first
  *   reload()                   reloads the window
@@ -65,7 +66,7 @@ async function openEditor({ theme = 'dark', trust = true, settings, ...contents 
   }
 
   return {
-    ...{ close, env, home, page, roots, stateHome, workspace },
+    ...{ close, env, home, page, profile, roots, stateHome, workspace },
     runCommand: (title) => runCommand(page, title),
     webview: () => webview(page),
     async reload() {

@@ -68,8 +68,12 @@ async function runScenario(agent, site, person) {
   return { site, steps, whileWaiting, all, receipts, atEnd: look() };
 }
 
+/** Codex drops a reason's last full stop. */
 function assertTold({ told }, text) {
-  assert.ok(text && told.includes(text), `The model was not told "${text}", but:\n${told}`);
+  assert.ok(
+    text && told.includes(text.replace(/\.$/, '')),
+    `The model was not told "${text}", but:\n${told}`,
+  );
 }
 
 /** Call inside `describe`. `start` gives the result of `runScenario`. */
