@@ -15,6 +15,8 @@ const builds = [
       supervisor: 'src/fork/supervisor/main.ts',
       cli: 'src/cli/main.ts',
       commands: 'src/cli/program.ts',
+      mcp: 'src/cooperative/mcp-server.ts',
+      cooperative: 'src/cooperative/session.ts',
     },
     platform: 'node',
     target: 'node20',

@@ -1,7 +1,9 @@
 import * as vscode from 'vscode';
+import type { FirebreakApi } from '../cooperative/api';
 import { UserError } from '../platform/errors';
 import { workspaceAt } from '../platform/workspace';
 import { registerCommands } from './commands';
+import { offerCooperation } from './cooperative';
 import { GuardLink, type LinkTarget } from './guard-link';
 import { EditorGuard } from './intercept';
 import { DemoSession } from './panel/demo-session';
@@ -22,7 +24,7 @@ function locateWorkspace(): LinkTarget {
 }
 
 /** Nothing here awaits: an agent that activates next must already find its API wrapped. */
-export function activate(context: vscode.ExtensionContext): void {
+export function activate(context: vscode.ExtensionContext): FirebreakApi {
   const dist = context.asAbsolutePath('dist');
   const questions = new Questions();
   const confirm = ({ question }: { question: string }) => questions.ask(question);
@@ -49,6 +51,7 @@ export function activate(context: vscode.ExtensionContext): void {
     editorGuard,
     link,
   );
+  return offerCooperation(context, link);
 }
 
 export async function deactivate(): Promise<void> {

@@ -1,12 +1,13 @@
-import { join } from 'node:path';
 import type { Command } from 'commander';
-import { UserError } from '../../platform/errors';
 
 export function addMcp(program: Command): void {
   program
     .command('mcp')
     .description('serve propose_edit, run_command and narrow_scope to an MCP client, on stdio')
     .action(() => {
-      throw new UserError(`${join(__dirname, 'mcp.js')} is not built.`);
+      // The SDK is large, so the server is a bundle of its own.
+      // eslint-disable-next-line @typescript-eslint/no-require-imports
+      const { serveMcp } = require(`${__dirname}/mcp.js`) as typeof import('../../cooperative/mcp-server');
+      return serveMcp(__dirname);
     });
 }
