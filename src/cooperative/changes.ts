@@ -50,14 +50,19 @@ const tooLarge = () =>
 function replaced({ path, oldText, newText, all }: Replace, before: string | undefined): string {
   const refusal = (fault: string) => new UserError(`Nothing was changed: ${fault}`);
   if (before === undefined) throw refusal(`${path} does not exist.`);
-  const count = before.split(oldText).length - 1;
-  if (count > 1 && !all)
-    throw refusal(`oldText occurs ${count} times in ${path}. Give more of its surroundings, or set "all".`);
-  if (count * (newText.length - oldText.length) > MAX_TEXT_BYTES) throw tooLarge();
-  const replacements = [{ old: oldText, new: newText, all }];
-  const after = textAfter({ op: 'replace', path, replacements }, before);
-  if (after === undefined) throw refusal(`oldText does not occur in ${path}. Read the file again.`);
-  return after;
+  const plain = (text: string) => text.replaceAll('\r\n', '\n');
+  const count = plain(before).split(plain(oldText)).length - 1;
+  if (all && count * (newText.length - oldText.length) > MAX_TEXT_BYTES) throw tooLarge();
+  const after = textAfter(
+    { op: 'replace', path, replacements: [{ old: oldText, new: newText, all }] },
+    before,
+  );
+  if (after !== undefined) return after;
+  throw refusal(
+    count > 1 && !all
+      ? `oldText occurs ${count} times in ${path}. Give more of its surroundings, or set "all".`
+      : `oldText does not occur in ${path}. Read the file again.`,
+  );
 }
 
 /** Follows a path back through the earlier changes, to a write or to the disk. */

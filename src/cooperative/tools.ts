@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { globFault, normalizeGlob } from '../core/globs';
 import { UserError } from '../platform/errors';
 import type { Edit } from './api';
@@ -83,6 +84,6 @@ export function parseInput<Input>(schema: z.ZodType<Input>, input: unknown): Inp
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues
     .slice(0, MAX_FAULTS_SHOWN)
-    .map(({ path, message }) => `${z.core.toDotPath(path) || 'input'}: ${message}`);
+    .map(({ path, message }) => `${toDotPath(path) || 'input'}: ${message}`);
   throw new UserError(`The input is not valid, so nothing was done. ${faults.join('; ')}.`);
 }

@@ -129,6 +129,13 @@ describe('firebreak mcp', () => {
     assert.ok(project.read('.env'));
   });
 
+  it("keeps a file's own line ends", async () => {
+    await agent.edit(write('crlf', 'a\r\nb\r\na\r\n'));
+    await assert.rejects(agent.edit(replace('crlf', 'a\n', '')), /occurs 2 times/);
+    await agent.edit(replace('crlf', 'a\nb', 'c\nd'));
+    assert.equal(project.read('crlf'), 'c\r\nd\r\na\r\n');
+  });
+
   it('loses none of the replacements sent at once for one file', async () => {
     const words = ['one', 'two', 'three', 'four'];
     await agent.edit(write('words', words.join(' ')));
