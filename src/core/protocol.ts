@@ -193,6 +193,8 @@ export interface GuardApi {
   acceptPolicy(params: { file: string; digest: string }): PolicyStatus;
   startRun(params: { scope: string[] }): RunStatus;
   endRun(params: Nothing): Settlement;
+  /** Refuses unless a person is asking, as `approve` does. */
+  confirmPerson(params: { question: string }): null;
   stop(params: Nothing): null;
 
   /** Makes this connection an editor window: it gets `WindowApi` calls, and its requests count as a person's. */

@@ -57,7 +57,11 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
     remembered,
   } = guard;
   const tied = new Set<string>();
-  void client.closed.then(() => Promise.allSettled([...tied].map((id) => settler.finish(id, {}))));
+  // The connection may have closed before the action was admitted.
+  const tie = (id: string) => {
+    tied.add(id);
+    client.closed.then(() => tied.delete(id) && settler.finish(id, {})).catch(console.error);
+  };
 
   /** Agents use real terminals too, so a request from one does not prove a person. */
   async function requirePerson(question: string): Promise<void> {
@@ -93,7 +97,7 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
         deadline: deadlineAfter(wait),
         gone: client.closed,
       });
-      if (answer.admitted && isTied) tied.add(answer.id);
+      if (answer.admitted && isTied) tie(answer.id);
       return answer;
     },
     async finish({ id, ...ending }) {
@@ -170,6 +174,7 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
       await requirePerson('End the guarded run?');
       return runs.end();
     },
+    confirmPerson: async ({ question }) => (await requirePerson(question), null),
     async stop() {
       await requirePerson("Stop Firebreak's guard?");
       stop();

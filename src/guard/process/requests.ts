@@ -102,6 +102,7 @@ const SCHEMAS: { [Method in keyof GuardApi]: z.ZodType<Params<GuardApi, Method>>
   hook: z.object({ event, env, deadline: z.number(), canWithhold: z.boolean() }),
   check: z.object({ proposal }),
   measure: z.object({ proposal }),
+  confirmPerson: z.object({ question: text.max(1000) }),
   cancelMeasurement: z.object({ id }),
   probeFork: nothing,
   trust: z.object({ id }),
