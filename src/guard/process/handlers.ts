@@ -60,7 +60,7 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
   // The connection may have closed before the action was admitted.
   const tie = (id: string) => {
     tied.add(id);
-    client.closed.then(() => tied.delete(id) && settler.finish(id, {})).catch(console.error);
+    client.closed.then(() => (tied.delete(id) ? settler.finish(id, {}) : undefined)).catch(console.error);
   };
 
   /** Agents use real terminals too, so a request from one does not prove a person. */
