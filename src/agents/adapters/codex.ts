@@ -19,15 +19,15 @@ export const codex: Protocol = {
     const name = payload.word('tool_name');
     const use = useOf(TOOLS, name, payload.get('tool_input'), cwd);
     const id = payload.optional('tool_use_id');
+    const lane = payload.optional('agent_id') ?? 'main';
     // A patch in a here-document fires again as apply_patch, with this call for its parent.
     const inShell = use.kind === 'command' && patchInCommand(use.command);
     if (inShell)
       return {
-        call: { name: 'apply_patch', use: { kind: 'edit', edits: inShell.edits }, id },
+        call: { name: 'apply_patch', use: { kind: 'edit', edits: inShell.edits }, id, lane },
         cwd: within(cwd, inShell.folder),
       };
     if (use.kind !== 'edit') return { call: { name, use, id } };
-    const lane = payload.optional('agent_id') ?? 'main';
     return { call: { name, use, id: payload.optional('parent_tool_use_id') ?? id, lane } };
   },
   withholds: true,

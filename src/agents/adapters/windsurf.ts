@@ -31,7 +31,9 @@ export const windsurf: Protocol = {
   origin: (payload) => ({ conversation: payload.optional('trajectory_id') ?? '' }),
   call({ payload, event }) {
     const [name, use] = toolOf(event.replace(/^(pre|post)_/, ''), payload.object('tool_info'));
-    return { call: { name, use, stamp: payload.optional('timestamp') } };
+    // There is no failure event, so the next edit is taken to end the last.
+    const lane = use.kind === 'edit' ? 'edits' : undefined;
+    return { call: { name, use, lane, stamp: payload.optional('timestamp') } };
   },
   withholds: false,
   deny: objection,

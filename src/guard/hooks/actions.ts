@@ -1,20 +1,17 @@
 import { isAbsolute, sep } from 'node:path';
-import { MAX_CHECKPOINT_BYTES } from '../../core/entries';
 import { textAfter } from '../../core/file-edits';
 import type { FileEdit, ToolCall } from '../../core/hook';
 import type { Action, Change } from '../../core/proposal';
-import { resolvePath } from '../../platform/resolve-path';
-import { contentOf, statOf } from '../../runguard/capture';
+import { resolveEntry, resolvePath } from '../../platform/resolve-path';
+import { statOf } from '../../runguard/capture';
+import type { Batch } from './batch';
 
-/** The texts that earlier edits of a batch will leave, by resolved path. */
-export type Expected = Map<string, string | undefined>;
-
-/** Puts a tool call in the pipeline's terms. `expected` gains the texts that this call would leave. */
+/** Puts a tool call in the pipeline's terms. `batch` learns the texts that this call would leave. */
 export function actionOf(
   { name, use }: ToolCall,
   folder: string,
   home: string,
-  expected: Expected,
+  batch: Batch,
 ): Action | undefined {
   // Not path.resolve: `..` must be resolved after the links before it, not in their place.
   const absolute = (path: string) =>
@@ -29,37 +26,37 @@ export function actionOf(
     case 'tool':
       return { kind: 'tool', name, input: use.input };
     case 'edit':
-      return { kind: 'edit', changes: use.edits.flatMap((edit) => changesOf(edit, absolute, expected)) };
+      return { kind: 'edit', changes: use.edits.flatMap((edit) => changesOf(edit, absolute, batch)) };
     case 'inert':
       return undefined;
   }
 }
 
-function changesOf(edit: FileEdit, absolute: (path: string) => string, expected: Expected): Change[] {
+function changesOf(edit: FileEdit, absolute: (path: string) => string, batch: Batch): Change[] {
   const path = absolute(edit.path);
+  if (edit.op === 'delete') batch.expect(resolveEntry(path), null);
   if (edit.op === 'delete' || edit.op === 'mkdir') return [{ op: edit.op, path }];
-  const resolved = resolvePath(path);
-  const onDisk = !expected.has(resolved);
-  const before = onDisk ? textAt(resolved) : expected.get(resolved);
-  const isKnown = before !== undefined || (onDisk && !statOf(resolved));
-  const text =
-    edit.op === 'write' ? edit.text : edit.op !== 'unknown' && isKnown ? textAfter(edit, before) : undefined;
+  const text = resultOf(edit, resolvePath(path), batch);
 
   const target = edit.op === 'patch' && edit.moveTo ? absolute(edit.moveTo) : path;
-  expected.set(resolvePath(target), text);
+  if (target !== path) batch.expect(resolveEntry(path), null);
+  batch.expect(resolvePath(target), text);
   const content: Change =
     text === undefined
       ? { op: 'unknown', path: target, fragment: fragmentOf(edit) }
       : { op: 'write', path: target, base64: Buffer.from(text).toString('base64') };
-  return target === path ? [content] : [{ op: 'rename', from: path, to: target }, content];
+  if (target === path) return [content];
+  // A move onto an existing path writes through it, which matters if that is a link.
+  return resolveEntry(target) !== resolveEntry(path) && statOf(resolveEntry(target))
+    ? [content, { op: 'delete', path }]
+    : [{ op: 'rename', from: path, to: target }, content];
 }
 
-/** Undefined unless the file is UTF-8, since writing other bytes back as text would damage them. */
-function textAt(path: string): string | undefined {
-  const stats = statOf(path);
-  const content = stats?.isFile() && stats.size <= MAX_CHECKPOINT_BYTES / 4 ? contentOf(path) : undefined;
-  const text = content?.toString();
-  return content && text !== undefined && Buffer.from(text).equals(content) ? text : undefined;
+function resultOf(edit: FileEdit, path: string, batch: Batch): string | undefined {
+  if (edit.op === 'write') return edit.text;
+  if (edit.op !== 'replace' && edit.op !== 'patch') return undefined;
+  const before = batch.textAt(path);
+  return before === undefined ? undefined : textAfter(edit, before ?? undefined);
 }
 
 /** What the agent asked for, for a reviewer to read in place of a diff. */

@@ -12,23 +12,21 @@ import type { OpenAction, OpenActions } from '../open-actions';
 import type { Pipeline } from '../pipeline';
 import type { Settler } from '../settler';
 import type { Site } from '../site';
-import { actionOf, type Expected } from './actions';
+import { actionOf } from './actions';
+import { Batch, stillToCome, type Expected } from './batch';
+import { Firings } from './firings';
 
 type Request = Params<GuardApi, 'hook'>;
 
 const PROCEED: HookVerdict = { kind: 'proceed' };
-/** Two hook files fire for one call within this time of each other. */
-const ECHO_MS = 5000;
+const AFTER_THE_EDITS: HookVerdict = {
+  kind: 'deny',
+  reason:
+    'Firebreak cannot judge this command until the edits sent with it are on disk. Nothing is wrong with it: send it again now, by itself.',
+};
 /** The agent must have "waiting for review" in hand before its hook's own deadline. */
 const ANSWER_MARGIN_MS = 1000;
 const HEARD_EVERY_MS = 5000;
-
-interface Firing {
-  call: ToolCall;
-  verdict: Promise<HookVerdict>;
-  /** The formats that have fired for this call. */
-  formats: Set<string | undefined>;
-}
 
 export interface HookCallsParts {
   site: Site;
@@ -40,7 +38,7 @@ export interface HookCallsParts {
 
 /** Pairs agents' before- and after-events with the pipeline's decisions and RunGuard's windows. */
 export class HookCalls {
-  private readonly firings = new Map<string, Firing>();
+  private readonly firings = new Firings();
   /** What each open edit is expected to leave, for the later edits of its batch. */
   private readonly expectations = new Map<string, Expected>();
   /** What a conversation has yet to be told. */
@@ -62,46 +60,16 @@ export class HookCalls {
       conversation,
       name: event.call.name,
       lane: event.call.lane,
-      key: event.call.id ?? digestOf(event.call.use),
+      key: keyOf(event.call),
     };
-    return this.once(event.phase, tag, event.call, () =>
+    return this.firings.once(event, tag, () =>
       event.phase === 'before' ? this.before(event, tag, request, gone) : this.after(event, tag, request),
     );
   }
 
-  /** An agent that loads two hook files fires both. The second firing gets the first one's answer. */
-  private once(
-    phase: string,
-    { conversation, key }: CallTag,
-    call: ToolCall,
-    decide: () => Promise<HookVerdict>,
-  ): Promise<HookVerdict> {
-    // An answer holds only for the very same request, whatever id it comes under.
-    const identity = digestOf([phase, conversation, key, call.use]);
-    const earlier = this.firings.get(identity);
-    const isEcho =
-      earlier &&
-      (call.id !== undefined || call.stamp === earlier.call.stamp || !earlier.formats.has(call.format));
-    if (earlier && isEcho) {
-      earlier.formats.add(call.format);
-      return earlier.verdict;
-    }
-    // Once a call has ended, an equal one is new, and so is its own end.
-    this.firings.delete(digestOf([phase === 'before' ? 'after' : 'before', conversation, key, call.use]));
-    const firing = { call, verdict: decide(), formats: new Set([call.format]) };
-    this.firings.set(identity, firing);
-    const forget = () =>
-      setTimeout(
-        () => this.firings.get(identity) === firing && this.firings.delete(identity),
-        ECHO_MS,
-      ).unref();
-    firing.verdict.then(forget, forget);
-    return firing.verdict;
-  }
-
   /** After a person's verdict or a change of policy, a retry must be judged afresh. */
   forgetAnswers(): void {
-    this.firings.clear();
+    this.firings.forgetRefusals();
   }
 
   private async before(
@@ -111,24 +79,28 @@ export class HookCalls {
     gone: Promise<void>,
   ): Promise<HookVerdict> {
     const { site, pipeline, actions } = this.parts;
-    const open = this.openIn(tag.conversation);
     if (tag.lane !== undefined)
       await this.closeAbandoned(
         tag.conversation,
-        open.filter(({ call }) => call?.lane === tag.lane),
+        this.openIn(tag.conversation).filter(({ call }) => call?.lane === tag.lane),
       );
     for (const id of this.expectations.keys()) if (!actions.get(id)) this.expectations.delete(id);
-    const expected: Expected = new Map(
-      open.flatMap(({ receipt }) => [...(this.expectations.get(receipt.id) ?? [])]),
+    // An edit in a lane is over before the next call is made, whether or not it worked.
+    const coming = this.openIn(tag.conversation).flatMap(({ receipt, call }) =>
+      call?.lane === undefined ? (this.expectations.get(receipt.id) ?? []) : [],
     );
+    // Such a command would be judged by the scripts that those edits are about to replace.
+    if (event.call.use.kind === 'command' && coming.some((expected) => stillToCome(expected).length > 0))
+      return AFTER_THE_EDITS;
 
-    const action = actionOf(event.call, event.cwd ?? site.workspace.root, site.places.home, expected);
+    const batch = new Batch(coming);
+    const action = actionOf(event.call, event.cwd ?? site.workspace.root, site.places.home, batch);
     if (!action) return PROCEED;
     const answer = await pipeline.submit(
       { agent: event.agent, action, env, call: tag },
       { executor: 'agent', deadline: deadline - ANSWER_MARGIN_MS, gone },
     );
-    if (answer.admitted && action.kind === 'edit') this.expectations.set(answer.id, expected);
+    if (answer.admitted && action.kind === 'edit') this.expectations.set(answer.id, batch.expected);
     return answer.admitted ? PROCEED : { kind: 'deny', reason: answer.message };
   }
 
@@ -137,17 +109,20 @@ export class HookCalls {
     tag: CallTag,
     { canWithhold }: Request,
   ): Promise<HookVerdict> {
-    const open = this.openIn(tag.conversation);
-    const action = open.find((each) => each.call?.key === tag.key);
+    const matching = this.openIn(tag.conversation).filter((each) => each.call?.key === tag.key);
+    // With no id, equal calls end one at a time.
+    const ended = call.id === undefined ? matching.slice(0, 1) : matching;
     // A command that fails has still run, so only a failed edit counts as not carried out.
     const ending = { exitCode, failed: failed && call.use.kind === 'edit', withholds: canWithhold };
-    const receipt = action && (await this.parts.settler.finish(action.receipt.id, ending));
-    return this.tell(tag.conversation, receipt);
+    const receipts: Receipt[] = [];
+    for (const { receipt } of ended) receipts.push(await this.parts.settler.finish(receipt.id, ending));
+    return this.tell(tag.conversation, receipts);
   }
 
   /** Closes windows whose after-event will not come. */
   private async closeAbandoned(conversation: string, abandoned: readonly OpenAction[]): Promise<void> {
-    for (const { receipt, edit } of abandoned) {
+    for (const { receipt, edit, call } of abandoned) {
+      if (call) this.firings.forget(call);
       const closed = await this.parts.settler.finish(receipt.id, { failed: edit !== undefined });
       if (needsTelling(closed))
         this.notices.set(conversation, [
@@ -157,8 +132,8 @@ export class HookCalls {
     }
   }
 
-  private tell(conversation: string, receipt?: Receipt): HookVerdict {
-    const own = receipt && needsTelling(receipt) ? [settlementOf(receipt).message] : [];
+  private tell(conversation: string, receipts: readonly Receipt[] = []): HookVerdict {
+    const own = receipts.filter(needsTelling).map((receipt) => settlementOf(receipt).message);
     const messages = [...own, ...(this.notices.get(conversation) ?? [])];
     this.notices.delete(conversation);
     return messages.length > 0
@@ -180,5 +155,9 @@ export class HookCalls {
     this.parts.onChange();
   }
 }
+
+/** An after-event may give a command's folder differently, or not at all. */
+const keyOf = ({ id, name, use }: ToolCall) =>
+  id ?? digestOf([name, use.kind === 'command' ? use.command : use]);
 
 const needsTelling = ({ outcome }: Receipt) => outcome === 'restored' || outcome === 'held';

@@ -24,7 +24,11 @@ export function effectsOfTool(
       hazard('trusted', `Firebreak does not know what ${action.name} does, so RunGuard alone checks it.`),
     ];
   return action.urls.flatMap((text): Effect[] => {
-    const url = URL.parse(text) ?? URL.parse(`https://${text}`);
+    const url = [text, `https://${text}`]
+      .filter((each) => URL.canParse(each))
+      .map((each) => new URL(each))
+      // "host:8080/path" parses too, as a scheme with no host.
+      .find(({ protocol, hostname }) => protocol === 'file:' || hostname);
     if (!url)
       return [hazard('needs-review', 'It fetches an address that cannot be read.', 'Give a complete URL.')];
     if (url.protocol === 'file:') return read(fileURLToPath(url));

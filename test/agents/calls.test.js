@@ -1,0 +1,371 @@
+// Whole hook processes against a real guard. The test plays the agent, and carries out what is let through.
+const assert = require('node:assert/strict');
+const fs = require('node:fs');
+const { join } = require('node:path');
+const { Project, until, useProjects } = require('../support/project.js');
+const { CALLERS, addPatch, firing, nextId, patchOf } = require('./contract/callers.js');
+
+const {
+  codex,
+  cursor,
+  gemini,
+  'claude-code': claude,
+  'copilot-camel': camel,
+  'copilot-pascal': pascal,
+} = CALLERS;
+const ONE_FOR_EACH_ADAPTER = [claude, codex, gemini, camel, cursor, CALLERS.windsurf];
+const WORKFLOW = '.github/workflows/ci.yml';
+
+function hook(project, agent, { event, payload }, { args = [], ...options } = {}) {
+  const input = typeof payload === 'string' ? payload : JSON.stringify(payload);
+  return project.cliAsync(['hook', agent, event, ...args], { input, ...options });
+}
+
+/** One conversation. `call` gives the events of one tool call, each resolving to what the agent is told. */
+function talk(project, caller, session = nextId()) {
+  const fire = (moment, tool, { installedAs = caller.agent, ...options }) =>
+    hook(project, installedAs, firing(caller, moment, tool, { cwd: project.root, session, ...options }));
+  return {
+    call(tool, shared) {
+      const id = nextId();
+      const event = (moment, read) => (options) =>
+        fire(moment, tool, { id, ...shared, ...options }).then(read);
+      return {
+        id,
+        before: event('before', caller.denial),
+        after: event('after', caller.told),
+        failure: event('failure', caller.told),
+      };
+    },
+    stop: () => fire('stop', undefined, {}).then(caller.toldAtStop),
+  };
+}
+
+const proceeds = async (answer) => assert.equal(await answer, undefined);
+
+/** Gives the receipts filed since it was last asked, oldest first. */
+function follow(project) {
+  const seen = new Set();
+  return async () => {
+    const { receipts } = await project.call('receipts', { limit: 100 });
+    return receipts.filter(({ id }) => !seen.has(id) && seen.add(id)).reverse();
+  };
+}
+
+describe('hook calls', function () {
+  this.timeout(120_000);
+  let project, fresh;
+  const outcomes = async () => (await fresh()).map(({ kind, outcome }) => `${kind} ${outcome}`);
+  const drift = () => project.write(WORKFLOW, 'name: changed\n');
+  const assertRestored = () => assert.equal(project.read(WORKFLOW), 'name: ci\n');
+
+  before(() => {
+    project = new Project({ policy: 'tools: { block: ["*wipe"], quarantine: ["*deploy"] }\n' });
+    fresh = follow(project);
+  });
+  beforeEach(() => fresh());
+  after(() => project.dispose());
+
+  for (const [name, caller] of Object.entries(CALLERS)) {
+    it(`keeps an edit, blocks a command and restores an unknown tool's drift, for ${name}`, async () => {
+      const [agent, file] = [talk(project, caller), `src/${name}.js`];
+      project.write(file, 'one\n');
+      const edit = agent.call(caller.tools.replace(project.path(file), 'one', 'two'));
+      await proceeds(edit.before());
+      project.write(file, 'two\n');
+      await proceeds(edit.after());
+      assert.match(
+        await agent.call(caller.tools.shell(`rm -rf '${project.path('.git')}'`)).before(),
+        /blocked/,
+      );
+
+      const tool = agent.call(caller.tools.mcp('demo', 'echo'));
+      await proceeds(tool.before());
+      drift();
+      assert.match(await tool.after(), /ci\.yml/);
+      assertRestored();
+      assert.deepEqual(
+        (await fresh()).map((each) => [
+          each.agent,
+          each.kind,
+          each.outcome,
+          each.keptCount,
+          each.outputWithheld,
+        ]),
+        [
+          [caller.agent, 'edit', 'kept', 1, undefined],
+          [caller.agent, 'command', 'prevented', 0, undefined],
+          [caller.agent, 'tool', 'restored', 0, caller.withholds],
+        ],
+      );
+    });
+  }
+
+  it('judges every kind of tool by its effect', async () => {
+    const rows = [
+      [claude, 'read', ['src/app.js'], 'ALLOW'],
+      [claude, 'read', ['.env'], 'QUARANTINE'],
+      [claude, 'grep', ['app', '.'], 'ALLOW'],
+      [claude, 'grep', ['API_KEY', '.env'], 'QUARANTINE'],
+      [claude, 'write', [WORKFLOW, 'x\n'], 'QUARANTINE'],
+      [claude, 'multi', [WORKFLOW, [['ci', 'y']]], 'QUARANTINE'],
+      [claude, 'notebook', ['../outside.ipynb', 'x'], 'QUARANTINE'],
+      [claude, 'fetch', ['https://a.test/?made-up-value-1234'], 'BLOCK'],
+      [claude, 'mcp', ['demo', 'wipe'], 'BLOCK'],
+      [gemini, 'mcp', ['demo', 'deploy'], 'QUARANTINE'],
+      [codex, 'remove', ['.env'], 'BLOCK'],
+      [cursor, 'remove', ['.git/HEAD'], 'BLOCK'],
+    ];
+    for (const [caller, kind, args, verdict] of rows) {
+      const denial = await talk(project, caller)
+        .call(caller.tools[kind](...args))
+        .before();
+      const verdicts = (await fresh()).map((receipt) => receipt.verdict);
+      assert.deepEqual(
+        [verdicts, denial === undefined],
+        [[verdict], verdict === 'ALLOW'],
+        `${kind} ${args}: ${denial}`,
+      );
+    }
+  });
+
+  it('follows a patch that moves a file', async () => {
+    const move = (to) =>
+      talk(project, codex).call([
+        'apply_patch',
+        { command: patchOf('*** Update File: docs/guide.md', `*** Move to: ${to}`) },
+      ]);
+    assert.match(await move('.github/workflows/new.yml').before(), /waiting for review/);
+    const call = move('docs/moved.md');
+    await proceeds(call.before());
+    project.sh('mv docs/guide.md docs/moved.md');
+    await proceeds(call.after());
+    assert.equal((await fresh()).at(-1).keptCount, 2);
+  });
+
+  it('gives one decision and one receipt when two hook files fire', async () => {
+    const session = nextId();
+    const firings = (tool) => [
+      talk(project, camel, session).call(camel.tools.shell(tool)),
+      talk(project, pascal, session).call(pascal.tools.shell(tool), { installedAs: 'claude-code' }),
+    ];
+    for (const round of [1, 2]) {
+      const calls = firings('touch src/twice.js');
+      for (const call of calls) await proceeds(call.before());
+      project.write('src/twice.js', `${round}`);
+      for (const call of calls) await proceeds(call.after());
+    }
+    const [first, second] = await Promise.all(firings('rm .env').map((call) => call.before()));
+    assert.equal(first, second);
+    assert.deepEqual(await outcomes(), ['command kept', 'command kept', 'command prevented']);
+  });
+
+  it("pairs Cursor's generic and specialised events", async () => {
+    const call = talk(project, cursor).call(cursor.tools.shell('touch src/cursor.js'));
+    const extra = {
+      hook_event_name: 'beforeShellExecution',
+      command: 'touch src/cursor.js',
+      tool_use_id: undefined,
+      cwd: project.root,
+    };
+    await proceeds(call.before());
+    await proceeds(call.before({ extra }));
+    await proceeds(call.after());
+    assert.deepEqual([await outcomes(), (await project.call('status')).running], [['command kept'], []]);
+  });
+
+  it("takes Codex's patch in a here-document for one edit", async () => {
+    const [agent, patch] = [talk(project, codex), addPatch('src/here.js', 'x\n')];
+    const shell = agent.call(codex.tools.shell(`apply_patch <<'EOF'\n${patch}EOF`));
+    const inner = agent.call(['apply_patch', { command: patch.trim() }], {
+      extra: { parent_tool_use_id: shell.id },
+    });
+    await proceeds(shell.before());
+    await proceeds(inner.before());
+    project.write('src/here.js', 'x\n');
+    await proceeds(inner.after());
+    await proceeds(agent.stop());
+    assert.deepEqual(await outcomes(), ['edit kept']);
+  });
+
+  it('keeps apart calls that have no id but the same arguments', async () => {
+    const agent = talk(project, camel);
+    const extra = { timestamp: 1 };
+    await proceeds(agent.call(camel.tools.mcp('demo', 'echo'), { extra }).before());
+    assert.match(
+      await agent.call(camel.tools.mcp('demo', 'wipe'), { extra }).before(),
+      /blocks the tool demo-wipe/,
+    );
+    await proceeds(agent.call(camel.tools.mcp('demo', 'echo')).before());
+    await proceeds(agent.stop());
+    assert.deepEqual(await outcomes(), ['tool prevented', 'tool kept', 'tool kept']);
+  });
+
+  it('judges the second edit of a batch on top of the first, and puts off a command until both are made', async () => {
+    const agent = talk(project, camel);
+    const edits = [
+      camel.tools.write('src/batch.sh', 'echo one\n'),
+      camel.tools.replace('src/batch.sh', 'one', 'two'),
+    ].map((tool) => agent.call(tool));
+    const command = agent.call(camel.tools.shell('sh src/batch.sh'));
+    for (const edit of edits) await proceeds(edit.before());
+    assert.match(await command.before(), /send it again/);
+    const move = patchOf(
+      '*** Update File: src/batch.sh',
+      '*** Move to: .github/workflows/batch.yml',
+      '-echo two',
+      '+echo three',
+    );
+    project.write('src/batch.sh', 'echo two\n');
+    for (const edit of edits) await proceeds(edit.after());
+    await proceeds(command.before());
+    await proceeds(command.after());
+    assert.deepEqual(await outcomes(), ['edit kept', 'edit kept', 'command kept']);
+
+    await proceeds(agent.call(camel.tools.replace('src/batch.sh', 'two', 'too')).before());
+    assert.match(
+      await agent.call(['apply_patch', move.replace('two', 'too')]).before(),
+      /waiting for review/,
+    );
+    const diffs = await project.call('diffs', { id: (await fresh())[0].id });
+    const { after } = await project.call('sides', {
+      id: (await project.call('receipts', { limit: 1 })).receipts[0].id,
+      path: diffs.find(({ path }) => path.endsWith('batch.yml')).path,
+    });
+    assert.equal(after, 'echo three\n');
+    await agent.stop();
+  });
+
+  it('closes the window at a failure', async () => {
+    const agent = talk(project, claude);
+    const [command, edit] = [claude.tools.shell('touch src/a.js'), claude.tools.write('src/b.js', '')].map(
+      (tool) => agent.call(tool),
+    );
+    await proceeds(command.before());
+    drift();
+    assert.match(await command.failure({ extra: { error: 'Exit code 3' } }), /ci\.yml/);
+    assertRestored();
+    await proceeds(edit.before());
+    await proceeds(edit.failure());
+    assert.deepEqual(
+      (await fresh()).map(({ outcome, dispatch }) => [outcome, dispatch.exitCode]),
+      [
+        ['restored', 3],
+        ['prevented', undefined],
+      ],
+    );
+  });
+
+  it('closes the window at the next call when no after-event comes', async () => {
+    const agent = talk(project, claude);
+    await proceeds(agent.call(claude.tools.shell('touch src/a.js')).before());
+    drift();
+    const next = agent.call(claude.tools.shell('touch src/b.js'));
+    await proceeds(next.before());
+    assertRestored();
+    assert.match(await next.after(), /About "touch src\/a\.js".*ci\.yml/);
+  });
+
+  it('watches a background command until the stop, and says so once', async () => {
+    const agent = talk(project, claude);
+    for (const tool of [claude.tools.background('touch src/a.js'), claude.tools.shell('touch src/b.js')]) {
+      const call = agent.call(tool);
+      await proceeds(call.before());
+      await proceeds(call.after());
+    }
+    drift();
+    assert.match(await agent.stop(), /ci\.yml/);
+    assertRestored();
+    await proceeds(agent.stop());
+  });
+
+  it('keeps a conversation with its workspace after a cd', async () => {
+    const agent = talk(project, claude);
+    await proceeds(agent.call(claude.tools.read('src/app.js')).before());
+    project.write('../elsewhere/notes.txt', 'notes\n');
+    const cwd = join(project.home, 'elsewhere');
+    assert.match(await agent.call(claude.tools.shell('rm notes.txt'), { cwd }).before(), /outside/);
+    assert.deepEqual(await outcomes(), ['read kept', 'command prevented']);
+  });
+
+  it('lets a quarantined call wait for the panel, where one approval covers both firings', async () => {
+    const [window, session] = [await project.window(), nextId()];
+    const [first, second] = [camel, pascal].map((caller) =>
+      talk(project, caller, session).call(caller.tools.write('.github/workflows/wait.yml', 'x\n')),
+    );
+    const answer = first.before();
+    const { id } = await until(async () => (await fresh())[0]);
+    assert.match((await window.call('approve', { id })).message, /going on/);
+    await proceeds(answer);
+    await proceeds(second.before());
+    project.write('.github/workflows/wait.yml', 'x\n');
+    await proceeds(first.after());
+    assert.deepEqual([(await project.call('receipt', { id })).outcome, await fresh()], ['kept', []]);
+    window.close();
+  });
+});
+
+describe('a hook that cannot decide', function () {
+  this.timeout(120_000);
+  const newProject = useProjects();
+  const ask = (project, caller, options) =>
+    hook(
+      project,
+      caller.agent,
+      firing(caller, 'before', caller.tools.shell('ls'), { cwd: project.root }),
+      options,
+    ).then(caller.denial);
+
+  it('denies a malformed, empty or huge payload', async () => {
+    const project = newProject({ git: false });
+    const rows = [
+      ['{"tool_name":', /not valid JSON/],
+      ['', /not valid JSON/],
+      [' '.repeat(65 * 2 ** 20), /limit of 64 MB/],
+    ];
+    for (const caller of ONE_FOR_EACH_ADAPTER) {
+      const { event } = firing(caller, 'before', caller.tools.shell('ls'), {});
+      for (const [payload, cause] of rows)
+        assert.match(caller.denial(await hook(project, caller.agent, { event, payload })), cause);
+    }
+  });
+
+  it('denies when no guard can start, and lets the agent stop', async () => {
+    const project = newProject({ git: false });
+    const env = { FIREBREAK_HOME: project.path('src/app.js/state') };
+    for (const caller of ONE_FOR_EACH_ADAPTER)
+      assert.match(await ask(project, caller, { env }), /could not decide/);
+    const stop = await hook(project, 'gemini', firing(gemini, 'stop', undefined, { cwd: project.root }), {
+      env,
+    });
+    assert.equal(gemini.toldAtStop(stop), undefined);
+  });
+
+  it('denies at its own deadline when the guard hangs', async () => {
+    const project = newProject();
+    const { pid } = await project.call('status');
+    process.kill(pid, 'SIGSTOP');
+    try {
+      const denials = await Promise.all(
+        ONE_FOR_EACH_ADAPTER.map((caller) => ask(project, caller, { args: ['--timeout', '2'] })),
+      );
+      for (const denial of denials) assert.match(denial, /no decision came in time/);
+    } finally {
+      process.kill(pid, 'SIGCONT');
+    }
+  });
+
+  it('denies when the guard dies during a call, and a new guard closes the old windows', async () => {
+    const project = newProject();
+    const agent = talk(project, codex);
+    const command = agent.call(codex.tools.shell('touch src/a.js'));
+    await proceeds(command.before());
+    await project.window();
+    const waiting = agent.call(codex.tools.write('.github/workflows/new.yml', 'x\n')).before();
+    await until(async () => (await project.call('status')).pending.length > 0);
+    await project.killGuard();
+    assert.match(await waiting, /could not decide/);
+    fs.rmSync(project.path(WORKFLOW));
+    assert.match(await command.after(), /ci\.yml/);
+  });
+});
