@@ -1,9 +1,9 @@
 // Whole hook processes against a real guard. The test plays the agent, and carries out what is let through.
 const assert = require('node:assert/strict');
-const fs = require('node:fs');
 const { join } = require('node:path');
-const { Project, until, useProjects } = require('../support/project.js');
-const { CALLERS, addPatch, firing, nextId, patchOf } = require('./contract/callers.js');
+const { Project, until } = require('../support/project.js');
+const { CALLERS, addPatch, nextId, patchOf } = require('./contract/callers.js');
+const { proceeds, talk } = require('./contract/conversation.js');
 
 const {
   codex,
@@ -13,35 +13,7 @@ const {
   'copilot-camel': camel,
   'copilot-pascal': pascal,
 } = CALLERS;
-const ONE_FOR_EACH_ADAPTER = [claude, codex, gemini, camel, cursor, CALLERS.windsurf];
 const WORKFLOW = '.github/workflows/ci.yml';
-
-function hook(project, agent, { event, payload }, { args = [], ...options } = {}) {
-  const input = typeof payload === 'string' ? payload : JSON.stringify(payload);
-  return project.cliAsync(['hook', agent, event, ...args], { input, ...options });
-}
-
-/** One conversation. `call` gives the events of one tool call, each resolving to what the agent is told. */
-function talk(project, caller, session = nextId()) {
-  const fire = (moment, tool, { installedAs = caller.agent, ...options }) =>
-    hook(project, installedAs, firing(caller, moment, tool, { cwd: project.root, session, ...options }));
-  return {
-    call(tool, shared) {
-      const id = nextId();
-      const event = (moment, read) => (options) =>
-        fire(moment, tool, { id, ...shared, ...options }).then(read);
-      return {
-        id,
-        before: event('before', caller.denial),
-        after: event('after', caller.told),
-        failure: event('failure', caller.told),
-      };
-    },
-    stop: () => fire('stop', undefined, {}).then(caller.toldAtStop),
-  };
-}
-
-const proceeds = async (answer) => assert.equal(await answer, undefined);
 
 /** Gives the receipts filed since it was last asked, oldest first. */
 function follow(project) {
@@ -70,6 +42,7 @@ describe('hook calls', function () {
     it(`keeps an edit, blocks a command and restores an unknown tool's drift, for ${name}`, async () => {
       const [agent, file] = [talk(project, caller), `src/${name}.js`];
       project.write(file, 'one\n');
+      project.sh(`git add ${file} && git commit -qm add`);
       const edit = agent.call(caller.tools.replace(project.path(file), 'one', 'two'));
       await proceeds(edit.before());
       project.write(file, 'two\n');
@@ -201,7 +174,7 @@ describe('hook calls', function () {
     assert.deepEqual(await outcomes(), ['tool prevented', 'tool kept', 'tool kept']);
   });
 
-  it('judges the second edit of a batch on top of the first, and puts off a command until both are made', async () => {
+  it('puts off a command until the edits of its batch are made', async () => {
     const agent = talk(project, camel);
     const edits = [
       camel.tools.write('src/batch.sh', 'echo one\n'),
@@ -210,29 +183,26 @@ describe('hook calls', function () {
     const command = agent.call(camel.tools.shell('sh src/batch.sh'));
     for (const edit of edits) await proceeds(edit.before());
     assert.match(await command.before(), /send it again/);
-    const move = patchOf(
-      '*** Update File: src/batch.sh',
-      '*** Move to: .github/workflows/batch.yml',
-      '-echo two',
-      '+echo three',
-    );
     project.write('src/batch.sh', 'echo two\n');
     for (const edit of edits) await proceeds(edit.after());
     await proceeds(command.before());
     await proceeds(command.after());
     assert.deepEqual(await outcomes(), ['edit kept', 'edit kept', 'command kept']);
+  });
 
-    await proceeds(agent.call(camel.tools.replace('src/batch.sh', 'two', 'too')).before());
-    assert.match(
-      await agent.call(['apply_patch', move.replace('two', 'too')]).before(),
-      /waiting for review/,
+  it('judges the second edit of a batch on top of the first', async () => {
+    const agent = talk(project, camel);
+    await proceeds(agent.call(camel.tools.replace('src/util.js', 'util', 'one')).before());
+    const move = patchOf(
+      '*** Update File: src/util.js',
+      '*** Move to: .github/workflows/batch.yml',
+      '-one',
+      '+two',
     );
-    const diffs = await project.call('diffs', { id: (await fresh())[0].id });
-    const { after } = await project.call('sides', {
-      id: (await project.call('receipts', { limit: 1 })).receipts[0].id,
-      path: diffs.find(({ path }) => path.endsWith('batch.yml')).path,
-    });
-    assert.equal(after, 'echo three\n');
+    assert.match(await agent.call(['apply_patch', move]).before(), /waiting for review/);
+    const [{ id }] = await fresh();
+    const { path } = (await project.call('diffs', { id })).find(({ path }) => path.endsWith('batch.yml'));
+    assert.equal((await project.call('sides', { id, path })).after, 'two\n');
     await agent.stop();
   });
 
@@ -302,70 +272,5 @@ describe('hook calls', function () {
     await proceeds(first.after());
     assert.deepEqual([(await project.call('receipt', { id })).outcome, await fresh()], ['kept', []]);
     window.close();
-  });
-});
-
-describe('a hook that cannot decide', function () {
-  this.timeout(120_000);
-  const newProject = useProjects();
-  const ask = (project, caller, options) =>
-    hook(
-      project,
-      caller.agent,
-      firing(caller, 'before', caller.tools.shell('ls'), { cwd: project.root }),
-      options,
-    ).then(caller.denial);
-
-  it('denies a malformed, empty or huge payload', async () => {
-    const project = newProject({ git: false });
-    const rows = [
-      ['{"tool_name":', /not valid JSON/],
-      ['', /not valid JSON/],
-      [' '.repeat(65 * 2 ** 20), /limit of 64 MB/],
-    ];
-    for (const caller of ONE_FOR_EACH_ADAPTER) {
-      const { event } = firing(caller, 'before', caller.tools.shell('ls'), {});
-      for (const [payload, cause] of rows)
-        assert.match(caller.denial(await hook(project, caller.agent, { event, payload })), cause);
-    }
-  });
-
-  it('denies when no guard can start, and lets the agent stop', async () => {
-    const project = newProject({ git: false });
-    const env = { FIREBREAK_HOME: project.path('src/app.js/state') };
-    for (const caller of ONE_FOR_EACH_ADAPTER)
-      assert.match(await ask(project, caller, { env }), /could not decide/);
-    const stop = await hook(project, 'gemini', firing(gemini, 'stop', undefined, { cwd: project.root }), {
-      env,
-    });
-    assert.equal(gemini.toldAtStop(stop), undefined);
-  });
-
-  it('denies at its own deadline when the guard hangs', async () => {
-    const project = newProject();
-    const { pid } = await project.call('status');
-    process.kill(pid, 'SIGSTOP');
-    try {
-      const denials = await Promise.all(
-        ONE_FOR_EACH_ADAPTER.map((caller) => ask(project, caller, { args: ['--timeout', '2'] })),
-      );
-      for (const denial of denials) assert.match(denial, /no decision came in time/);
-    } finally {
-      process.kill(pid, 'SIGCONT');
-    }
-  });
-
-  it('denies when the guard dies during a call, and a new guard closes the old windows', async () => {
-    const project = newProject();
-    const agent = talk(project, codex);
-    const command = agent.call(codex.tools.shell('touch src/a.js'));
-    await proceeds(command.before());
-    await project.window();
-    const waiting = agent.call(codex.tools.write('.github/workflows/new.yml', 'x\n')).before();
-    await until(async () => (await project.call('status')).pending.length > 0);
-    await project.killGuard();
-    assert.match(await waiting, /could not decide/);
-    fs.rmSync(project.path(WORKFLOW));
-    assert.match(await command.after(), /ci\.yml/);
   });
 });

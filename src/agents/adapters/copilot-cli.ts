@@ -92,9 +92,11 @@ export const copilotCli: Protocol = {
     const output = peek(result, 'textResultForLlm') ?? peek(result, 'text_result_for_llm');
     const exitCode = numberIn(output, /completed with exit code (\d+)>\s*$/);
     const isAsync = peek(input, 'mode') === 'async' || peek(input, 'detach') === true;
+    // A slow command is left running, and its result then has no exit code.
+    const isUnfinished = typeof output === 'string' && exitCode === undefined;
     return {
       call: { name, use, format, stamp: JSON.stringify(payload.get('timestamp')) },
-      background: use.kind === 'command' && isAsync,
+      background: use.kind === 'command' && (isAsync || isUnfinished),
       exitCode,
     };
   },

@@ -181,6 +181,12 @@ describe('hook protocols', () => {
     assert.throws(() => exchange(codex, 'before', inShell, { cwd: 'src' }), /not an absolute path/);
   });
 
+  it('keeps watching a Copilot command whose result has no exit code', () => {
+    const copilot = CALLERS['copilot-camel'];
+    const extra = { toolResult: { textResultForLlm: 'building...' } };
+    assert.equal(exchange(copilot, 'after', copilot.tools.shell('make'), { extra }).event.phase, 'other');
+  });
+
   it('reads exit codes where the payload has them', () => {
     const codeOf = (caller, moment, extra) =>
       exchange(caller, moment, caller.tools.shell('ls'), { extra }).event.exitCode;
