@@ -1,3 +1,4 @@
+import type { AgentHealth } from './agent-health';
 import type { Interception } from './interception';
 import type { FileDiff, GuardStatus } from './protocol';
 import type { Receipt } from './receipt';
@@ -42,6 +43,9 @@ export interface PanelState {
   questions: Question[];
   notice?: Notice;
   interceptions: Interception[];
+  hookAgents: AgentHealth[];
+  /** The names of installed agent extensions that the interceptor could guard. */
+  unguardedExtensions: string[];
   /** `workspace` is the state of the real workspace, in the status bar's words. */
   demo?: DemoProgress & { workspace: { text: string; waiting: number } };
 }
@@ -61,7 +65,8 @@ export type GuardRequest =
   | { type: 'openPolicyFile'; file: string; line: number };
 
 export type PageMessage =
-  | { type: 'ready' | 'showMore' | 'dismissNotice' | 'runDemo' | 'closeDemo' | 'chooseExtensions' }
+  | { type: 'ready' | 'showMore' | 'dismissNotice' | 'runDemo' | 'closeDemo' }
+  | { type: 'connectAgents' | 'chooseExtensions' }
   /** Without an id, hides them. */
   | { type: 'showDiffs'; id?: string }
   | { type: 'answer'; id: string; confirmed: boolean }

@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
+import type { AgentHealth } from '../core/agent-health';
 import type { Interception } from '../core/interception';
 import type { ForkStatus } from '../core/measurement';
 import { inertLine } from '../core/visible-text';
 import type { GuardLink, LinkState } from './guard-link';
+import { HookAgents } from './panel/hook-agents';
 
 export interface Agents {
   readonly interceptions: Interception[];
@@ -22,7 +24,7 @@ export const waitingCount = (state: LinkState): number =>
 export const waitingSentence = (count: number): string =>
   count === 1 ? '1 action is waiting for your review.' : `${count} actions are waiting for your review.`;
 
-const namesOf = (agents: Interception[]): string => agents.map(({ name }) => name).join(', ');
+const namesOf = (agents: { name: string }[]): string => agents.map(({ name }) => name).join(', ');
 
 function forkCaveat(fork: ForkStatus): Pick<Headline, 'text' | 'detail'> | undefined {
   if (fork.state === 'off')
@@ -35,7 +37,11 @@ function forkCaveat(fork: ForkStatus): Pick<Headline, 'text' | 'detail'> | undef
 }
 
 /** The most pressing true thing to say about a workspace. */
-export function headline(state: LinkState, interceptions: Interception[]): Headline {
+export function headline(
+  state: LinkState,
+  interceptions: Interception[],
+  hookAgents: AgentHealth[],
+): Headline {
   if (state.kind === 'starting')
     return { icon: 'loading~spin', text: 'starting', detail: 'The guard is starting.' };
   if (state.kind === 'unavailable')
@@ -61,20 +67,31 @@ export function headline(state: LinkState, interceptions: Interception[]): Headl
 
   const guarded = interceptions.filter((agent) => agent.state === 'intercepted');
   const missed = interceptions.filter((agent) => agent.state === 'not-intercepted');
+  const connected = hookAgents.filter((agent) => agent.state === 'connected');
+  const silent = hookAgents.filter((agent) => agent.state === 'not-firing');
   const caveat = forkCaveat(fork);
   const qualified = (text: string) => (caveat ? `${text}, ${caveat.text}` : text);
   const detail = [
     run && 'A guarded run is active.',
-    guarded.length ? `Intercepted: ${namesOf(guarded)}.` : 'No extension is intercepted.',
+    connected.length && `Connected: ${namesOf(connected)}.`,
+    guarded.length && `Intercepted: ${namesOf(guarded)}.`,
+    !connected.length && !guarded.length && 'Run "Firebreak: Connect Agents" to guard one.',
+    silent.length && `Set up, but not guarded: ${namesOf(silent)}.`,
     missed.length && `Could not intercept: ${namesOf(missed)}.`,
     caveat?.detail,
   ]
     .filter(Boolean)
     .join(' ');
-  const alarm = missed.length || fork.state === 'unavailable' ? 'warning' : undefined;
-  if (!guarded.length && !run)
+  const alarm = missed.length || silent.length || fork.state === 'unavailable' ? 'warning' : undefined;
+  if (!guarded.length && !connected.length && !run)
     return { icon: 'debug-disconnect', text: qualified('no agent connected'), detail, alarm };
-  const text = missed.length ? `guarding, ${missed.length} not intercepted` : 'guarding';
+  const text = [
+    'guarding',
+    missed.length && `${missed.length} not intercepted`,
+    silent.length && `${silent.length} not guarded`,
+  ]
+    .filter(Boolean)
+    .join(', ');
   return { icon: 'shield', text: qualified(text), detail, alarm };
 }
 
@@ -83,8 +100,12 @@ export class StatusBar implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable;
 
   constructor(link: GuardLink, agents: Agents) {
-    const update = () => this.draw(headline(link.state, agents.interceptions));
-    this.subscriptions = vscode.Disposable.from(link.onDidChange(update), agents.onDidChange(update));
+    const update = () => this.draw(headline(link.state, agents.interceptions, HookAgents.shared.health));
+    this.subscriptions = vscode.Disposable.from(
+      link.onDidChange(update),
+      agents.onDidChange(update),
+      HookAgents.shared.onDidChange(update),
+    );
     this.item.name = 'Firebreak';
     this.item.command = 'firebreak.showPanel';
     update();

@@ -1,7 +1,9 @@
+import { HEALTH_WORDS, type AgentHealth } from '../core/agent-health';
 import type { Interception } from '../core/interception';
+import type { PanelState } from '../core/panel-messages';
 import { visibleLine } from '../core/visible-text';
 import { send } from './host';
-import { Button, Icon, Section } from './parts';
+import { Button, Fold, Icon, Section, Time } from './parts';
 
 const STATES: Record<Interception['state'], { icon: string; words: string }> = {
   intercepted: { icon: 'shield', words: 'intercepted' },
@@ -9,11 +11,54 @@ const STATES: Record<Interception['state'], { icon: string; words: string }> = {
   'not-installed': { icon: 'circle-slash', words: 'not installed' },
 };
 
-export function Agents({ interceptions, runActive }: { interceptions: Interception[]; runActive: boolean }) {
-  const anyGuarded = interceptions.some(({ state }) => state === 'intercepted');
+const HEALTH_ICONS: Record<AgentHealth['state'], string> = {
+  connected: 'shield',
+  'not-connected': 'debug-disconnect',
+  'not-firing': 'warning',
+};
+
+function HookAgent({ health: { name, state, problems, lastHeard, blindSpots } }: { health: AgentHealth }) {
+  return (
+    <div class={`agent ${state}`}>
+      <Icon name={HEALTH_ICONS[state]} />
+      <div>
+        {name} <span class="muted">{HEALTH_WORDS[state]}</span>
+        {problems.map((problem) => (
+          <p key={problem}>{visibleLine(problem)}</p>
+        ))}
+        {state !== 'not-connected' && (
+          <div class="muted">
+            <p>{lastHeard ? ['Last heard from ', <Time at={lastHeard} />] : 'Not heard from yet'}</p>
+            <Fold title={`Blind spots (${blindSpots.length})`}>
+              {blindSpots.map((spot) => (
+                <p key={spot}>{spot}</p>
+              ))}
+            </Fold>
+          </div>
+        )}
+      </div>
+    </div>
+  );
+}
+
+export function Agents({ state, runActive }: { state: PanelState; runActive: boolean }) {
+  const { interceptions, hookAgents, unguardedExtensions } = state;
+  const anyIntercepted = interceptions.some(({ state }) => state === 'intercepted');
+  const anyGuarded = anyIntercepted || hookAgents.some(({ state }) => state === 'connected');
   return (
     <Section title="Agents">
       <div class="inset stack">
+        {hookAgents.map((health) => (
+          <HookAgent key={health.id} health={health} />
+        ))}
+        {unguardedExtensions.map((name) => (
+          <div key={name} class="agent not-connected">
+            <Icon name={HEALTH_ICONS['not-connected']} />
+            <div>
+              {name} <span class="muted">{HEALTH_WORDS['not-connected']}</span>
+            </div>
+          </div>
+        ))}
         {interceptions.map(({ id, name, state, detail }) => (
           <div key={id} class={`agent ${state}`} title={visibleLine(id)}>
             <Icon name={STATES[state].icon} />
@@ -23,16 +68,20 @@ export function Agents({ interceptions, runActive }: { interceptions: Intercepti
             </div>
           </div>
         ))}
-        {anyGuarded ? (
+        {anyIntercepted && (
           <p class="muted">An intercepted extension's direct reads and child processes are unseen.</p>
-        ) : (
+        )}
+        {!anyGuarded && (
           <p>
             {runActive
-              ? 'No agent is intercepted. The guarded run checks writes only after they happen.'
+              ? 'No agent is connected. The guarded run checks writes only after they happen.'
               : 'No agent is guarded.'}
           </p>
         )}
-        <Button kind={anyGuarded ? 'link' : 'primary'} onPress={() => send({ type: 'chooseExtensions' })}>
+        <Button kind={anyGuarded ? 'link' : 'primary'} onPress={() => send({ type: 'connectAgents' })}>
+          Connect agents
+        </Button>
+        <Button kind="link" onPress={() => send({ type: 'chooseExtensions' })}>
           Choose extensions
         </Button>
       </div>

@@ -15,7 +15,7 @@ function Page({ state }: { state: PanelState }) {
       {status && <Pending items={status.pending} />}
       {status && <Receipts state={state} />}
       {status && <RememberedCommands commands={status.remembered} />}
-      {!state.demo && <Agents interceptions={state.interceptions} runActive={Boolean(status?.run)} />}
+      {!state.demo && <Agents state={state} runActive={Boolean(status?.run)} />}
     </ShownSource.Provider>
   );
 }

@@ -64,7 +64,7 @@ export class JsonText {
 
   private node(path: JSONPath): Node | undefined {
     const errors: ParseError[] = [];
-    const root = parseTree(this.text.replace(/^\ufeff/, ' '), errors);
+    const root = this.parse(errors);
     const [first] = errors;
     if (first) {
       const line = this.text.slice(0, first.offset).split('\n').length;
@@ -80,6 +80,14 @@ export class JsonText {
       if (named && named.length > 1) throw this.refusal(`it has the key "${path[depth]}" twice`);
     }
     return findNodeAtLocation(root, path);
+  }
+
+  private parse(errors: ParseError[]): Node | undefined {
+    try {
+      return parseTree(this.text.replace(/^\ufeff/, ' '), errors);
+    } catch {
+      throw this.refusal('it is nested too deeply');
+    }
   }
 
   private refusal(cause: string): UserError {

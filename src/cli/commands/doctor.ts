@@ -1,4 +1,8 @@
 import type { Command } from 'commander';
+import { thisMachine } from '../../agents/setup/agents';
+import { detectAgents } from '../../agents/setup/detect';
+import { healthOf, launcherWorks } from '../../agents/setup/health';
+import { HEALTH_WORDS, type AgentHealth } from '../../core/agent-health';
 import type { ForkStatus } from '../../core/measurement';
 import type { GuardStatus } from '../../core/protocol';
 import { Exit, print, printJson } from '../output';
@@ -37,16 +41,44 @@ function policyFinding({ policy }: GuardStatus): Finding {
   };
 }
 
+function agentFinding({ id, name, state, problems, lastHeard, blindSpots }: AgentHealth): Finding {
+  const summary = `${name} is ${HEALTH_WORDS[state]}.`;
+  if (state === 'not-connected')
+    return { subject: id, state: 'note', lines: [`${summary} Run "firebreak install ${id}".`, ...problems] };
+  return {
+    subject: id,
+    state: state === 'connected' ? 'ok' : 'problem',
+    lines: [
+      `${summary} ${lastHeard ? `Last heard from at ${lastHeard}.` : 'Not heard from yet.'}`,
+      ...problems,
+      ...blindSpots.map((spot) => `Blind spot: ${spot}`),
+    ],
+  };
+}
+
+async function agentsHealth(stateHome: string, roots: string[]): Promise<AgentHealth[]> {
+  const machine = thisMachine(stateHome);
+  const surroundings = { roots, launcherWorks: await launcherWorks(stateHome) };
+  return detectAgents(machine).map((agent) => healthOf(agent, machine, surroundings));
+}
+
+const NO_AGENT: Finding = {
+  subject: 'agents',
+  state: 'note',
+  lines: ['No agent that uses hooks was found.'],
+};
+
 export function addDoctor(program: Command): void {
   program
     .command('doctor')
     .description('check, by trying, that everything works here; exits 1 on a problem')
     .option('--json', 'the findings as one object')
     .action(({ json }: { json?: boolean }) =>
-      withGuard(async (guard, { stateDir }) => {
+      withGuard(async (guard, { stateDir, stateHome }) => {
         const fork = await guard.call('probeFork', {});
         const status = await guard.call('status', {});
         const ledger = await guard.call('verify', {});
+        const agents = await agentsHealth(stateHome, status.roots);
         const findings: Finding[] = [
           {
             subject: 'guard',
@@ -56,6 +88,7 @@ export function addDoctor(program: Command): void {
           policyFinding(status),
           { subject: 'receipts', state: ledger.intact ? 'ok' : 'problem', lines: [ledger.message] },
           forkFinding(fork, status.policy.userFile),
+          ...(agents.length > 0 ? agents.map(agentFinding) : [NO_AGENT]),
         ];
         const problem = findings.find((finding) => finding.state === 'problem');
         if (json)
@@ -63,6 +96,7 @@ export function addDoctor(program: Command): void {
             verdict: problem ? 'BLOCK' : 'ALLOW',
             reason: problem?.lines[0] ?? 'Nothing is wrong.',
             fork,
+            agents,
             findings,
           });
         else

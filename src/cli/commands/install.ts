@@ -1,6 +1,6 @@
 import { Argument, type Command } from 'commander';
 import { createTwoFilesPatch } from 'diff';
-import { SETUPS, thisMachine } from '../../agents/setup/agents';
+import { SETUPS, thisMachine, type Machine } from '../../agents/setup/agents';
 import {
   applyChange,
   changesFile,
@@ -9,6 +9,8 @@ import {
   type Change,
 } from '../../agents/setup/changes';
 import { detectAgents } from '../../agents/setup/detect';
+import { healthOf } from '../../agents/setup/health';
+import { requireQuietGuards } from '../../client/running-guards';
 import { AGENT_IDS, type AgentId } from '../../core/hook';
 import { messageOf, UserError } from '../../platform/errors';
 import { installLauncher } from '../../platform/launcher';
@@ -28,7 +30,8 @@ interface Result {
   file?: string;
   changed?: boolean;
   diff?: string;
-  nextStep?: string;
+  /** What the person must still do for the hooks to fire. */
+  steps?: string[];
 }
 
 export function addInstallCommands(program: Command): void {
@@ -45,22 +48,34 @@ export function addInstallCommands(program: Command): void {
       .action((agent: AgentId | undefined, options: Options) => setUp(connects, agent, options));
 }
 
-function setUp(connects: boolean, chosen: AgentId | undefined, { dryRun = false, json }: Options): void {
+async function setUp(
+  connects: boolean,
+  chosen: AgentId | undefined,
+  { dryRun = false, json }: Options,
+): Promise<void> {
   const machine = thisMachine(resolvePath(defaultStateHome()));
   const agents = chosen ? [chosen] : detectAgents(machine);
   if (agents.length === 0) throw new UserError(`No agent was found. Name one of: ${AGENT_IDS.join(', ')}.`);
+  if (!dryRun) await requireQuietGuards(machine.stateHome);
   if (connects && !dryRun) installLauncher(machine.stateHome, __dirname);
   const results: Result[] = [];
   for (const agent of agents) {
     try {
       const change = (connects ? planConnect : planDisconnect)(agent, machine);
       if (!dryRun) applyChange(change, machine);
-      results.push(resultOf(change, dryRun));
+      const steps = connects && !dryRun ? stepsLeft(change, machine) : [];
+      results.push({ ...resultOf(change, dryRun), steps });
     } catch (error) {
       results.push({ agent, failed: true, message: messageOf(error) });
     }
   }
   report(results, json);
+}
+
+function stepsLeft(change: Change, machine: Machine): string[] {
+  const { problems } = healthOf(change.agent, machine, { roots: [process.cwd()], launcherWorks: true });
+  const { nextStep } = SETUPS[change.agent];
+  return [...new Set(nextStep && changesFile(change) ? [...problems, nextStep] : problems)];
 }
 
 function resultOf(change: Change, dryRun: boolean): Result {
@@ -75,7 +90,6 @@ function resultOf(change: Change, dryRun: boolean): Result {
     changed,
     message: `${SETUPS[agent].name}: ${!changed ? idle : dryRun ? planned : done} ${file}.`,
     diff: changed && dryRun ? createTwoFilesPatch(file, file, before, after) : undefined,
-    nextStep: changed && connects ? SETUPS[agent].nextStep : undefined,
   };
 }
 
@@ -88,10 +102,10 @@ function report(results: Result[], json = false): void {
       agents: results,
     });
   else
-    for (const { failed, message, diff, nextStep } of results) {
+    for (const { failed, message, diff, steps = [] } of results) {
       if (failed) warn(`firebreak: ${message}`);
       else print(message, ...(diff?.trimEnd().split(/\r?\n/).slice(1) ?? []));
-      if (nextStep) print(`  ${nextStep}`);
+      for (const step of steps) print(`  ${step}`);
     }
   if (failure) throw new Exit(1);
 }

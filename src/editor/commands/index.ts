@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { inertLine } from '../../core/visible-text';
 import { messageOf } from '../../platform/errors';
+import { connectAgents, disconnectAgents } from './connect';
 import { tell, type Command, type CommandContext } from './context';
 import { approve, reject, release } from './review';
 import { endRun, startRun } from './runs';
@@ -13,6 +14,8 @@ const COMMANDS: Record<string, Command> = {
   startRun,
   endRun,
   openPolicy,
+  connectAgents,
+  disconnectAgents,
   chooseExtensions,
   showPanel: ({ panel }) => panel.reveal(),
   runDemo: ({ panel, demo }) => panel.reveal().then(() => demo.run()),

@@ -38,10 +38,21 @@ interface Manifest {
   isBuiltin?: boolean;
 }
 
+/** The ids in the user's own settings. */
+export function guardedExtensions(): string[] {
+  const stored = vscode.workspace
+    .getConfiguration('firebreak')
+    .inspect<unknown>('guardedExtensions')?.globalValue;
+  return Array.isArray(stored) ? stored.filter((id) => typeof id === 'string') : [];
+}
+
+export const setGuardedExtensions = (ids: string[]): Thenable<void> =>
+  vscode.workspace
+    .getConfiguration('firebreak')
+    .update('guardedExtensions', ids, vscode.ConfigurationTarget.Global);
+
 export const chooseExtensions: Command = async () => {
-  const settings = vscode.workspace.getConfiguration('firebreak');
-  const stored = settings.inspect<unknown>('guardedExtensions')?.globalValue;
-  const chosen = Array.isArray(stored) ? stored.filter((id) => typeof id === 'string') : [];
+  const chosen = guardedExtensions();
   const candidates = vscode.extensions.all.filter(({ id, packageJSON }) => {
     const { main, isBuiltin } = packageJSON as Manifest;
     return main && !isBuiltin && id !== 'firebreak.firebreak';
@@ -65,7 +76,5 @@ export const chooseExtensions: Command = async () => {
     canPickMany: true,
     matchOnDescription: true,
   });
-  if (!picked) return;
-  const value = picked.map(({ id }) => id);
-  await settings.update('guardedExtensions', value, vscode.ConfigurationTarget.Global);
+  if (picked) await setGuardedExtensions(picked.map(({ id }) => id));
 };

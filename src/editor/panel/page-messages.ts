@@ -17,8 +17,9 @@ const guardRequest = z.discriminatedUnion('type', [
 
 const pageMessage = z.discriminatedUnion('type', [
   z.object({
-    type: z.enum(['ready', 'showMore', 'dismissNotice', 'runDemo', 'closeDemo', 'chooseExtensions']),
+    type: z.enum(['ready', 'showMore', 'dismissNotice', 'runDemo', 'closeDemo']),
   }),
+  z.object({ type: z.enum(['connectAgents', 'chooseExtensions']) }),
   z.object({ type: z.literal('showDiffs'), id: z.optional(text) }),
   z.object({ type: z.literal('answer'), id: text, confirmed: z.boolean() }),
   z.object({ type: z.literal('guard'), source: z.enum(['workspace', 'demo']), request: guardRequest }),

@@ -6,6 +6,7 @@ import { headline, waitingCount, type Agents } from '../status-bar';
 import type { DemoSession } from './demo-session';
 import { registerDiffDocuments } from './diff-documents';
 import { carryOut } from './guard-requests';
+import { HookAgents, installedExtensionAgents } from './hook-agents';
 import { labelledConnection } from './labels';
 import { pageHtml } from './page-html';
 import { parsePageMessage } from './page-messages';
@@ -45,6 +46,8 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
       registerDiffDocuments((source) => this.linkOf(source)),
       parts.link.onDidChange(update),
       parts.agents.onDidChange(update),
+      HookAgents.shared.onDidChange(update),
+      HookAgents.shared,
       parts.demo.onDidChange(update),
       parts.questions.onDidChange((change) => {
         // The person may be typing: a stray key must not land on Confirm.
@@ -115,6 +118,7 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
         this.notice = undefined;
         return this.parts.demo.close();
       case 'runDemo':
+      case 'connectAgents':
       case 'chooseExtensions':
         return vscode.commands.executeCommand(`firebreak.${message.type}`);
       case 'guard': {
@@ -146,7 +150,8 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
     const shown = demo?.link ?? link;
     const pages = await readReceiptPages(shown, this.pages);
     const receiptDiffs = await this.diffs.read(shown, pages.receipts);
-    const { text } = headline(link.state, agents.interceptions);
+    const hookAgents = HookAgents.shared.health;
+    const { text } = headline(link.state, agents.interceptions, hookAgents);
     return {
       ...pages,
       receiptDiffs,
@@ -155,6 +160,10 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
       questions: questions.open,
       notice: this.notice,
       interceptions: agents.interceptions,
+      hookAgents,
+      unguardedExtensions: installedExtensionAgents()
+        .filter(({ id }) => !agents.interceptions.some((other) => other.id.toLowerCase() === id))
+        .map(({ name }) => name),
       demo: demo && { ...demo.progress, workspace: { text, waiting: waitingCount(link.state) } },
     };
   }

@@ -1,0 +1,71 @@
+import { execFile } from 'node:child_process';
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { AgentHealth } from '../../core/agent-health';
+import type { AgentId } from '../../core/hook';
+import { ifPresent, messageOf } from '../../platform/errors';
+import { launcherPath } from '../../platform/launcher';
+import { hookFileOf, SETUPS, type Machine } from './agents';
+import { isComplete, ourHooks, parseSettings, readSettings } from './hook-file';
+import { obstaclesTo } from './obstacles';
+
+const PROBE_TIMEOUT_MS = 30_000;
+
+/** Whether the launcher starts Firebreak, by trying it. */
+export function launcherWorks(stateHome: string): Promise<boolean> {
+  const launcher = launcherPath(stateHome);
+  const shell = process.platform === 'win32';
+  const [program, ...args] = shell ? [`"${launcher}"`] : ['/bin/sh', launcher];
+  if (!existsSync(launcher)) return Promise.resolve(false);
+  return new Promise((resolve) =>
+    execFile(program, [...args, '--version'], { shell, timeout: PROBE_TIMEOUT_MS }, (error, stdout) =>
+      resolve(!error && /^\d+\.\d+/.test(stdout)),
+    ),
+  );
+}
+
+export interface Surroundings {
+  roots: string[];
+  launcherWorks: boolean;
+}
+
+export function healthOf(agent: AgentId, machine: Machine, surroundings: Surroundings): AgentHealth {
+  const { name, blindSpots } = SETUPS[agent];
+  const lastHeard = ifPresent(() => statSync(join(machine.stateHome, 'heard', agent)))?.mtime.toISOString();
+  const moved = agent === 'copilot' && machine.env.COPILOT_HOME;
+  return {
+    id: agent,
+    name,
+    lastHeard,
+    blindSpots: moved
+      ? [...blindSpots, "VS Code's Local harness does not look in COPILOT_HOME."]
+      : blindSpots,
+    ...examine(agent, machine, surroundings),
+  };
+}
+
+function examine(
+  agent: AgentId,
+  machine: Machine,
+  { roots, launcherWorks }: Surroundings,
+): Pick<AgentHealth, 'state' | 'problems'> {
+  const file = hookFileOf(agent, machine);
+  let text: string | undefined;
+  try {
+    text = readSettings(file);
+    const json = parseSettings(text, file);
+    if (ourHooks(json).length === 0) return { state: 'not-connected', problems: [] };
+    const problems = [
+      !isComplete(json, agent, machine.stateHome) &&
+        `Firebreak's hooks in ${file} are incomplete or changed. Connect it again.`,
+      !launcherWorks && `The launcher ${launcherPath(machine.stateHome)} does not work. Connect it again.`,
+      ...obstaclesTo(agent, json, machine, roots),
+    ].filter((problem) => problem !== false);
+    return { state: problems.length > 0 ? 'not-firing' : 'connected', problems };
+  } catch (error) {
+    return {
+      state: text?.includes(` hook ${agent} `) ? 'not-firing' : 'not-connected',
+      problems: [messageOf(error)],
+    };
+  }
+}
