@@ -51,7 +51,7 @@ describe("an agent's hook file", () => {
       const json = parseSettings(text, 'settings.json');
       addHooks(json, agent, '/state');
       assert.ok(isComplete(json, agent, '/state'));
-      if (eol === '\r\n') assert.doesNotMatch(json.text, /(?<!\r)\n/);
+      if (text.includes('\r')) assert.doesNotMatch(json.text, /(?<!\r)\n/);
       removeHooks(json);
       assert.equal(json.text, text);
     });

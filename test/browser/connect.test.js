@@ -68,7 +68,7 @@ describe('connecting agents', () => {
     await pick('Claude Code', 'Codex', 'GitHub Copilot');
     await session.press('Confirm');
     await row('connected', 'Claude Code').getByText('Not heard from yet').waitFor();
-    await session.press('End run');
+    await session.press('End');
     await panel.getByRole('status', { name: 'Guarded run' }).waitFor({ state: 'detached' });
     assert.equal(await panel.locator('.receipt').count(), 0);
     assert.match(await row('not-firing', 'Codex').innerText(), /Type \/hooks in Codex/);
@@ -91,7 +91,8 @@ describe('connecting agents', () => {
   });
 
   it('stops saying connected when a project switches hooks off', async () => {
-    writeFiles(session.workspace, { '.claude/settings.local.json': '{"disableAllHooks": true}' });
+    for (const file of ['.claude/settings.local.json', '.github/copilot/settings.json'])
+      writeFiles(session.workspace, { [file]: '{"disableAllHooks": true}' });
     await row('not-firing', 'Claude Code').getByText('disableAllHooks').waitFor();
     await session.expectStatus('no agent connected');
   });
