@@ -21,7 +21,7 @@ export type FileEdit =
   | { op: 'unknown'; path: string; fragment: string };
 
 export type ToolUse =
-  /** With no `cwd`, the terminal's folder is not known. */
+  /** With no `cwd`, it goes to a terminal that stays wherever earlier commands left it. */
   | { kind: 'command'; command: string; shell: Shell; cwd?: string }
   | { kind: 'edit'; edits: FileEdit[] }
   | { kind: 'read'; paths: string[] }

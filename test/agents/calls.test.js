@@ -13,6 +13,7 @@ const {
   'copilot-camel': camel,
   'copilot-pascal': pascal,
 } = CALLERS;
+const local = CALLERS['copilot-local'];
 const WORKFLOW = '.github/workflows/ci.yml';
 
 /** Gives the receipts filed since it was last asked, oldest first. */
@@ -80,6 +81,9 @@ describe('hook calls', function () {
       [claude, 'read', ['.env'], 'QUARANTINE'],
       [claude, 'grep', ['app', '.'], 'ALLOW'],
       [claude, 'grep', ['API_KEY', '.env'], 'QUARANTINE'],
+      [local, 'grep', ['api', 'src/**'], 'ALLOW'],
+      [local, 'grep', ['api', '**/*'], 'ALLOW'],
+      [local, 'grep', ['api', '**/.env'], 'QUARANTINE'],
       [claude, 'write', [WORKFLOW, 'x\n'], 'QUARANTINE'],
       [claude, 'multi', [WORKFLOW, [['ci', 'y']]], 'QUARANTINE'],
       [claude, 'notebook', ['../outside.ipynb', 'x'], 'QUARANTINE'],
@@ -256,6 +260,17 @@ describe('hook calls', function () {
     const cwd = join(project.home, 'elsewhere');
     assert.match(await agent.call(claude.tools.shell('rm notes.txt'), { cwd }).before(), /outside/);
     assert.deepEqual(await outcomes(), ['read kept', 'command prevented']);
+  });
+
+  it("trusts a lasting terminal's folder until a command may have moved it", async () => {
+    const agent = talk(project, local);
+    const run = (command) => agent.call(local.tools.shell(command)).before();
+    await proceeds(run(`cd '${project.root}' && touch a.txt`));
+    await proceeds(run('touch b.txt'));
+    await proceeds(run('cd .github/workflows'));
+    assert.match(await run('touch c.yml'), /folder is not known/);
+    await proceeds(run(`cd '${project.root}' && touch d.txt`));
+    await agent.stop();
   });
 
   it('lets a quarantined call wait for the panel, where one approval covers both firings', async () => {

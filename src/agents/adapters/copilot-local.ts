@@ -15,12 +15,22 @@ import {
   useOf,
   within,
   type Reader,
+  type Search,
   type Tools,
 } from './tools';
 
 /** The terminal lives on between calls, and the payload does not say where it is. */
 const terminal: Reader = (input) => command(input.text('command'), NATIVE_SHELL, undefined);
 const replaceIn = (input: Fields) => replace(input.word('filePath'), [input]);
+
+/** A pattern's fixed start is the place searched. A bare `*` is dropped, since ripgrep would let it bring back ignored files. */
+function placesOf(pattern: string): Pick<Search, 'paths' | 'globs'> {
+  const parts = pattern.split('/');
+  const wild = parts.findIndex((part) => /[*?[{]/.test(part));
+  if (wild < 0) return { paths: [pattern] };
+  const glob = parts.slice(wild).join('/');
+  return { paths: [parts.slice(0, wild).join('/') || '.'], globs: /(^|\/)\*+$/.test(glob) ? [] : [glob] };
+}
 
 const TOOLS: Tools = {
   run_in_terminal: terminal,
@@ -47,7 +57,7 @@ const TOOLS: Tools = {
     search(
       {
         pattern: input.text('query'),
-        globs: input.texts('includePattern'),
+        ...placesOf(input.optional('includePattern') ?? '**'),
         options: [
           '-i',
           input.get('isRegexp') === false && '-F',

@@ -15,6 +15,7 @@ import type { Site } from '../site';
 import { actionOf } from './actions';
 import { Batch, stillToCome, type Expected } from './batch';
 import { Firings } from './firings';
+import { TerminalFolders } from './terminal-folders';
 
 type Request = Params<GuardApi, 'hook'>;
 
@@ -44,8 +45,11 @@ export class HookCalls {
   /** What a conversation has yet to be told. */
   private readonly notices = new Map<string, string[]>();
   private readonly heard = new Map<string, number>();
+  private readonly terminals: TerminalFolders;
 
-  constructor(private readonly parts: HookCallsParts) {}
+  constructor(private readonly parts: HookCallsParts) {
+    this.terminals = new TerminalFolders(parts.site.workspace.stateDir);
+  }
 
   async handle(request: Request, gone: Promise<void>): Promise<HookVerdict> {
     const { event } = request;
@@ -94,13 +98,18 @@ export class HookCalls {
       return AFTER_THE_EDITS;
 
     const batch = new Batch(coming);
-    const action = actionOf(event.call, event.cwd ?? site.workspace.root, site.places.home, batch);
+    const folder = event.cwd ?? site.workspace.root;
+    const action = actionOf(event.call, folder, site.places.home, batch);
     if (!action) return PROCEED;
+    if (action.kind === 'command' && action.cwd === undefined && !this.terminals.hasMoved(tag.conversation))
+      action.cwd = folder;
     const answer = await pipeline.submit(
       { agent: event.agent, action, env, call: tag },
       { executor: 'agent', deadline: deadline - ANSWER_MARGIN_MS, gone },
     );
     if (answer.admitted && action.kind === 'edit') this.expectations.set(answer.id, batch.expected);
+    if (answer.admitted && action.kind === 'command')
+      this.terminals.noteAdmitted(tag.conversation, action.command, folder);
     return answer.admitted ? PROCEED : { kind: 'deny', reason: answer.message };
   }
 
