@@ -30,9 +30,7 @@ function HookAgent({ health: { name, state, problems, lastHeard, blindSpots } }:
           <div class="muted">
             <p>{lastHeard ? ['Last heard from ', <Time at={lastHeard} />] : 'Not heard from yet'}</p>
             <Fold title={`Blind spots (${blindSpots.length})`}>
-              {blindSpots.map((spot) => (
-                <p key={spot}>{spot}</p>
-              ))}
+<ul>{blindSpots.map((spot) => (<li key={spot}>{spot}</li>))}</ul>
             </Fold>
           </div>
         )}

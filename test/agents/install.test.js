@@ -140,7 +140,20 @@ describe('install and uninstall', () => {
     assert.match(project.read('../.gemini/settings.json'), /hook gemini BeforeTool/);
   });
 
-  it('are refused while another workspace has a window open', async () => {
+  it('disconnect only when an open window confirms', async () => {
+    const project = machine();
+    project.env.PATH = process.env.PATH;
+    project.cli(['install', 'claude-code']);
+    const answers = [false, true];
+    await project.window({ confirm: () => answers.shift() });
+    const uninstall = () => project.cliAsync(['uninstall', 'claude-code'], { cwd: project.home });
+    assert.match((await uninstall()).stderr, /not confirmed/);
+    assert.match(project.read(CLAUDE), /hook claude-code/);
+    assert.equal((await uninstall()).status, 0);
+    assert.equal(project.read(CLAUDE), undefined);
+  });
+
+  it('are refused while another workspace has a run open', async () => {
     const project = machine();
     project.env.PATH = process.env.PATH;
     project.cli(['install', 'claude-code']);

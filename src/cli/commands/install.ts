@@ -10,7 +10,7 @@ import {
 } from '../../agents/setup/changes';
 import { detectAgents } from '../../agents/setup/detect';
 import { healthOf } from '../../agents/setup/health';
-import { requireQuietGuards } from '../../client/running-guards';
+import { forRunningGuards, requireQuietGuards } from '../../client/running-guards';
 import { AGENT_IDS, type AgentId } from '../../core/hook';
 import { messageOf, UserError } from '../../platform/errors';
 import { installLauncher } from '../../platform/launcher';
@@ -56,6 +56,7 @@ async function setUp(
   const machine = thisMachine(resolvePath(defaultStateHome()));
   const agents = chosen ? [chosen] : detectAgents(machine);
   if (agents.length === 0) throw new UserError(`No agent was found. Name one of: ${AGENT_IDS.join(', ')}.`);
+  if (!dryRun && !connects) await requirePerson(agents, machine);
   if (!dryRun) await requireQuietGuards(machine.stateHome);
   if (connects && !dryRun) installLauncher(machine.stateHome, __dirname);
   const results: Result[] = [];
@@ -70,6 +71,12 @@ async function setUp(
     }
   }
   report(results, json);
+}
+
+/** Disconnecting disarms every workspace, so each one with a window open asks. */
+function requirePerson(agents: AgentId[], { stateHome }: Machine): Promise<void> {
+  const question = `Stop guarding ${agents.map((agent) => SETUPS[agent].name).join(', ')}?`;
+  return forRunningGuards(stateHome, (guard) => guard.call('confirmPerson', { question }));
 }
 
 function stepsLeft(change: Change, machine: Machine): string[] {
