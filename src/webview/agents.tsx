@@ -30,7 +30,11 @@ function HookAgent({ health: { name, state, problems, lastHeard, blindSpots } }:
           <div class="muted">
             <p>{lastHeard ? ['Last heard from ', <Time at={lastHeard} />] : 'Not heard from yet'}</p>
             <Fold title={`Blind spots (${blindSpots.length})`}>
-<ul>{blindSpots.map((spot) => (<li key={spot}>{spot}</li>))}</ul>
+              <ul>
+                {blindSpots.map((spot) => (
+                  <li key={spot}>{spot}</li>
+                ))}
+              </ul>
             </Fold>
           </div>
         )}
