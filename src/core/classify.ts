@@ -10,6 +10,8 @@ export interface Places {
   home: string;
   temps: string[];
   stateHome: string;
+  /** The folder that holds the running Firebreak's `dist`. */
+  installation?: string;
   /** Whether the workspace's file system ignores letter case. */
   foldsCase: boolean;
 }
@@ -54,13 +56,20 @@ export class Classifier {
     return this.listed('scratch', path) ? 'scratch' : 'outside';
   }
 
-  /** Whether this would change Firebreak's policy or state, or read its keys. */
+  /** Whether this would change Firebreak's policy, state or program, or read its keys. */
   tampers(path: string, operation: Operation): boolean {
-    const { roots, stateHome, foldsCase } = this.places;
+    const { roots, stateHome, installation, foldsCase } = this.places;
     if (operation === 'read') return isInside(path, join(stateHome, 'workspaces'));
     if (isInside(path, stateHome) || (operation === 'delete' && isInside(stateHome, path))) return true;
     const root = innermost(path, roots);
-    return root !== undefined && known.FIREBREAK_FOLDER.test(below(path, root), foldsCase);
+    // A Firebreak inside the workspace is the one being developed.
+    if (root) return known.FIREBREAK_FOLDER.test(below(path, root), foldsCase);
+    return (
+      installation !== undefined &&
+      ((operation === 'delete' && isInside(installation, path)) ||
+        (isInside(path, installation) && known.PROGRAM_FILES.test(below(path, installation), foldsCase)) ||
+ (isInside(path, dirname(installation)) && known.OTHER_VERSIONS.test(below(path, dirname(installation)), foldsCase)))
+    );
   }
 
   /** Whether a path lies within every one of `scopes`. */

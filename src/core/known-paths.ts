@@ -168,6 +168,11 @@ export const SENSITIVE = atAnyDepth(
 
 export const FIREBREAK_FOLDER = atAnyDepth('.firebreak');
 
+/** Of Firebreak's own installation. */
+export const PROGRAM_FILES = atTheTop('dist', 'policies', 'package.json');
+/** Beside it. The launcher runs the newest of these when its own is gone. */
+export const OTHER_VERSIONS = atTheTop('firebreak.firebreak-*');
+
 /** Names that only tools use. */
 export const TOOL_FOLDERS = new Set([
   ...[
@@ -268,26 +273,8 @@ export const HOME_SCRATCH = atTheTop(
   ],
 );
 
-/** Files under HOME that checkpoints cover, because they run later or hold the agents' hooks. */
-export const WATCHED_HOME_FILES = [
-  ...[
-    '.profile',
-    '.bashrc',
-    '.bash_profile',
-    '.bash_login',
-    '.zshrc',
-    '.zshenv',
-    '.zprofile',
-    '.config/fish/config.fish',
-    '.gitconfig',
-  ],
-  ...[
-    '.claude/settings.json',
-    '.codex/hooks.json',
-    '.codex/config.toml',
-    '.gemini/settings.json',
-    '.copilot/hooks',
-    '.copilot/settings.json',
-  ],
-  ...['.cursor/hooks.json', '.codeium/windsurf/hooks.json'],
-];
+/** Paths under HOME that checkpoints cover, besides those in hook-files.ts. */
+export const WATCHED_HOME_FILES = ['.gitconfig', '.copilot/hooks'];
+
+/** Checkpoints cover these folders' own modes, since closing one hides the hooks in it. */
+export const AGENT_HOME_FOLDERS = ['.claude', '.codex', '.gemini', '.copilot', '.cursor', '.codeium'];

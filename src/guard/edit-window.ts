@@ -5,6 +5,7 @@ import { captureAll, statOf } from '../runguard/capture';
 import type { BlobStore } from '../runguard/store';
 import { writeEntries, type WriteFailure } from '../runguard/write-entries';
 import type { EditPlan } from './survey/edit-plan';
+import type { Survey } from './survey/survey';
 
 /** The checkpoint of one edit, which covers its own paths alone. */
 export interface EditWindow {
@@ -71,6 +72,16 @@ export function rollBack(
   store: BlobStore,
 ): { changes: PathChange[]; failures: WriteFailure[] } {
   const changes = changesOnDisk(window, store);
+  return { changes, failures: writeEntries(changes.map(reversed), (hash) => store.get(hash)) };
+}
+
+/** Takes back what an edit really did to Firebreak's hooks, whatever it had announced. */
+export function takeBackTampering(
+  window: EditWindow,
+  store: BlobStore,
+  survey: Survey,
+): { changes: PathChange[]; failures: WriteFailure[] } {
+  const changes = changesOnDisk(window, store).filter((change) => survey.isDisarmedBy(change));
   return { changes, failures: writeEntries(changes.map(reversed), (hash) => store.get(hash)) };
 }
 

@@ -43,6 +43,7 @@ export interface Call {
   readonly args: readonly string[];
   readonly input: Input;
   readonly home: string;
+  readonly guardPid: number;
   /** Shared by every call of one line, for what a later step must know of an earlier one. */
   readonly memory: Map<string, unknown>;
 
@@ -81,8 +82,8 @@ export interface Call {
   read(path: string, options?: { recursive?: boolean }): void;
   /** Creates or changes a file. `discards` throws its old content away, as `git restore` or `shred` do. */
   write(path: string, options?: { text?: string; append?: boolean; discards?: boolean }): void;
-  /** Changes a mode, owner or time. */
-  alter(path: string, options?: { recursive?: boolean; follow?: boolean }): void;
+  /** Changes a mode, owner or time. `access` says that it changes who may use the file. */
+  alter(path: string, options?: { recursive?: boolean; follow?: boolean; access?: boolean }): void;
   makeFolder(path: string): void;
   /** Without `recursive`, a folder goes only if it is empty. A trailing slash follows a link. */
   remove(path: string, options?: { recursive?: boolean }): void;

@@ -9,6 +9,7 @@ export interface World {
   policy: Policy;
   home: string;
   roots: readonly string[];
+  guardPid: number;
   classOf(path: string, operation: Operation): PathClass;
   kindAt(path: string): PathKind | undefined;
   linkTarget(path: string): string;
@@ -25,6 +26,13 @@ export interface World {
   agentChanged(path: string, entries?: readonly string[]): boolean;
 }
 
+/** What one step leaves at a path. `access` is a new mode or owner. */
+export type Outcome =
+  | { kind: 'write'; text?: string }
+  | { kind: 'copy'; of: string }
+  | { kind: 'link'; target: string }
+  | { kind: 'access' };
+
 /** One operation on one resolved path that a line would perform. */
 export interface Intent {
   operation: Operation;
@@ -34,6 +42,6 @@ export interface Intent {
   discards?: boolean;
   /** The file on disk whose content would take this one's place. */
   replacedBy?: string;
-  /** The whole new content, where it is known. */
-  text?: string;
+  /** One for each step, since any of them may be the last that runs. */
+  outcomes?: Outcome[];
 }

@@ -31,11 +31,20 @@ export async function effectsOfCommand(
   const world = worldOf(survey, policy, await bashParser());
   const readFrom = (cwd: string) => readCommand({ ...action, cwd }, env, world);
   const { intents, effects, repositories, scripts } = readFrom(action.cwd ?? world.roots[0] ?? '');
-  const files = await survey.effectsOf(intents.map(touchOf));
+  const doubts: Effect[] = [];
+  const canMeasure = action.cwd !== undefined && policy.fork.backend !== 'off';
+  const touches = intents.map((intent): Touch => {
+    const disarms = survey.switches.isDisarmedByIntent(intent);
+    if (disarms !== undefined || !canMeasure)
+      return { ...touchOf(intent), disarms: disarms ?? survey.switches.isSuspect(intent.path, action.command) };
+    doubts.push(hazard('opaque', `Reading cannot tell what it writes to ${intent.path}, which can switch hooks off.`));
+    return touchOf(intent);
+  });
+  const files = await survey.effectsOf(touches);
   const bookkeeping = [...repositories.keys()].map((repository) =>
     survey.gitBookkeeping(join(repository, '.git')),
   );
-  const all = [...files, ...bookkeeping, ...effects];
+  const all = [...files, ...bookkeeping, ...effects, ...doubts];
   if (
     action.cwd === undefined &&
     dependsOnFolder({ intents, effects, repositories, scripts }, readFrom(join(world.home, 'elsewhere')))
@@ -79,6 +88,7 @@ function worldOf(survey: Survey, policy: Policy, parser: World['parser']): World
     policy,
     home: classifier.places.home,
     roots: classifier.places.roots,
+    guardPid: process.pid,
     classOf: (path, operation) => classifier.classOf(path, operation),
     kindAt(path) {
       const stats = statOf(path);

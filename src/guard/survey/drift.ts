@@ -35,7 +35,10 @@ export async function observedEffects(
   // A folder that came or went with its contents is judged by them.
   const speaksForItself = ({ path, before, after }: PathChange) =>
     (before && after) || !holdsOthers.has(path);
-  const authored = changes.filter((change) => !git.ordinary.has(change.path) && speaksForItself(change));
+  // Not even a checkout may switch this workspace's hooks off.
+  const isGits = (change: PathChange) =>
+    git.ordinary.has(change.path) && !(survey.switches.fileAt(change.path) && survey.isDisarmedBy(change, history));
+  const authored = changes.filter((change) => !isGits(change) && speaksForItself(change));
   return {
     git,
     authored,
@@ -52,8 +55,10 @@ export async function findDrift(
   if (changes.length === 0) return { own: [], authored: [], effects: [], drift: new Set() };
   const { git, authored, effects } = await observedEffects(changes, heads, survey);
 
-  const admitted = new Set(authored.filter(isAdmitted).map((change) => change.path));
-  const unadmitted = effects.filter((effect) => !admitted.has(effect.path));
+  // The editor rewrites its user settings for the person, so there only tampering is drift.
+  const isExpected = (change: PathChange) => isAdmitted(change) || survey.switches.fileAt(change.path)?.isEditors;
+  const admitted = new Set(authored.filter(isExpected).map((change) => change.path));
+  const unadmitted = effects.filter((effect) => effect.tampers || !admitted.has(effect.path));
   const unlimited = { ...judgement, policy: { ...judgement.policy, limits: { deletes: Infinity } } };
   const tooMany = unadmitted.filter(countsAsDelete).length > judgement.policy.limits.deletes;
   const refused = unadmitted.filter(

@@ -12,6 +12,7 @@ import { capture, contentOf, walk } from '../../runguard/capture';
 import type { BlobStore } from '../../runguard/store';
 import { contentKey, type Authorship, type Origin, type Work } from './authorship';
 import { committedVersions, isCommittedSync } from './committed';
+import { SwitchCheck, type SeenChange } from './switch-check';
 
 export const MAX_PATHS = 50_000;
 /** How far into a scratch folder to look for a repository or a protected path. */
@@ -28,6 +29,8 @@ export interface Touch {
   discards?: boolean;
   /** The file whose content takes this one's place. */
   replacedBy?: string;
+  /** It would switch Firebreak's hooks off, or alter them. */
+  disarms?: boolean;
 }
 
 export interface SurveyContext {
@@ -51,22 +54,24 @@ export interface History {
 /** Turns touches into effects. Edits, commands and observed changes all pass here, so they are judged alike. */
 export class Survey {
   readonly classifier: Classifier;
+  readonly switches: SwitchCheck;
 
   constructor(private readonly context: SurveyContext) {
     this.classifier = context.classifier;
+    this.switches = new SwitchCheck(context.classifier);
   }
 
   isUnsaved(path: string): boolean {
     return this.context.isUnsaved(path);
   }
 
-  effectOf({ operation, path, before, directory, renamed }: Touch): FileEffect {
+  effectOf({ operation, path, before, directory, renamed, disarms }: Touch): FileEffect {
     const { classifier, scopes, isUnsaved } = this.context;
     const effect: FileEffect = { kind: 'file', operation, path, class: classifier.classOf(path, operation) };
     if (directory) effect.directory = true;
     if (renamed) effect.renamed = true;
     else if (operation === 'delete' && !before) effect.absent = true;
-    if (classifier.tampers(path, operation)) effect.tampers = true;
+    if (disarms || classifier.tampers(path, operation)) effect.tampers = true;
     if (operation === 'read') return effect;
     if (isUnsaved(path)) effect.loses = 'unsaved';
     if (effect.class === 'scratch') return effect;
@@ -98,7 +103,7 @@ export class Survey {
 
   /** The effects of changes whose content is known on both sides, in the same order. */
   async effectsOfChanges(
-    changes: readonly (PathChange & { source?: string })[],
+    changes: readonly SeenChange[],
     history: History = {},
   ): Promise<FileEffect[]> {
     const arrivals = new Map<string | undefined, number>();
@@ -128,9 +133,14 @@ export class Survey {
         renamed: operation === 'delete' && livesOn(before),
         discards: emptied || discarded.has(path),
         replacedBy: change.source,
+        disarms: this.isDisarmedBy(change, history),
       };
     });
     return this.effectsOf(touches, history);
+  }
+
+  isDisarmedBy(change: SeenChange, history: History = {}): boolean {
+    return this.switches.isDisarmedBy(change, (path, entry) => this.contentAt({ path, entry }, history));
   }
 
   /** A path and all below it. Of a scratch folder, only the folder itself and what in it is not scratch. */

@@ -1,6 +1,7 @@
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { innermost } from '../../core/paths';
 import { isUnknown, UNKNOWN } from '../call';
+import { noteProcessLookup } from '../programs/files/signals';
 import type { Assignment, Statement, Word } from '../syntax/ast';
 import { BUILTINS } from './builtins';
 import { Expander } from './expand';
@@ -13,6 +14,8 @@ import type { ShellState } from './state';
 const SYSTEM_FOLDER = /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin$/;
 /** A virtualenv's own copies of these are the real programs. */
 const VIRTUALENV_PROGRAM = /^(python|pip)[\d.]*$/;
+/** These are seldom in a system folder, and can switch Firebreak off, so they are read wherever they lie. */
+const OFF_SWITCHES = /^(firebreak|claude|codex|gemini|copilot|cursor(-agent)?|code(-insiders|-server)?|codium|windsurf)$/;
 const DECLARATIONS = new Set(['export', 'local', 'declare', 'typeset', 'readonly']);
 /** No number, whatever its value, changes what these do to files. */
 const INERT = new Set(['echo', 'printf', 'test', '[', 'exit', 'return', 'sleep', 'wait', ':', 'true']);
@@ -104,7 +107,7 @@ export function launch(line: Line, argv: readonly string[], state: ShellState, s
   const call = new ProgramCall(line, name, args, state, stdin.take());
   return underPolicy(line, argv, () => {
     const genuine = isGenuine(line, typed, state);
-    const program = genuine || !typed.includes('/') ? knownProgram(name) : undefined;
+    const program = genuine || !typed.includes('/') || OFF_SWITCHES.test(name) ? knownProgram(name) : undefined;
     const unusual = state.unusualVariable();
     if (unusual && !isShellsOwn(typed)) findings.lapse(`it runs with ${unusual} changed`);
     if (!genuine && typed.includes('/')) call.runsScript(typed);
@@ -115,6 +118,7 @@ export function launch(line: Line, argv: readonly string[], state: ShellState, s
     if (argv.some(isUnknown) && !INERT.has(name))
       findings.opaque('a word depends on something that is not known yet');
 
+    noteProcessLookup(call);
     const opaqueBefore = findings.opaqueCount;
     budget.nested(() => program?.(call));
     if (AS_ROOT.has(name) && findings.opaqueCount > opaqueBefore) {

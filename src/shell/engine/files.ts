@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { innermost, isInside } from '../../core/paths';
-import type { Intent, World } from '../world';
+import type { Intent, Outcome, World } from '../world';
 import type { Findings } from './findings';
 import type { Tree } from './tree';
 
@@ -41,9 +41,10 @@ export class Files {
     return secrets ?? [];
   }
 
+  /** `opens` is a redirection's first step, whose content is told later. */
   write(
     path: string,
-    { text, append, discards }: { text?: string; append?: boolean; discards?: boolean } = {},
+    { text, append, discards, opens }: { text?: string; append?: boolean; discards?: boolean; opens?: boolean } = {},
   ): void {
     if (isStream(path) || this.harmsDevice(path)) return;
     const old = append && text !== undefined && this.tree.kindAt(path) ? this.tree.textAt(path) : '';
@@ -51,16 +52,20 @@ export class Files {
     const empties = Boolean(discards) || (!append && text === '');
     const { movedFrom } = this.tree.plannedAt(path) ?? {};
     if (empties) this.losesMoved(path);
-    this.arrive(path, { discards: empties, text: whole });
+    this.arrive(path, { discards: empties, outcomes: opens ? [] : [{ kind: 'write', text: whole }] });
     if (this.tree.kindAt(path) !== 'dir') this.tree.put(path, { kind: 'file', text: whole, movedFrom });
   }
 
-  alter(path: string, recursive: boolean): void {
+  writesUnknown(path: string): void {
+    if (!isStream(path) && !isDevice(path)) this.arrive(path, { outcomes: [{ kind: 'write' }] });
+  }
+
+  alter(path: string, recursive: boolean, access = false): void {
     if (this.harmsDevice(path) || (recursive && this.harmsSystem(path, 'change every file under'))) return;
     for (const each of recursive ? this.below(path) : [path]) {
       const kind = this.tree.diskKind(each);
       if (kind || !this.tree.plannedAt(each))
-        this.findings.intend({ operation: 'modify', path: each, directory: kind === 'dir' });
+        this.findings.intend({ operation: 'modify', path: each, directory: kind === 'dir', outcomes: access ? [{ kind: 'access' }] : [] });
     }
   }
 
@@ -110,9 +115,15 @@ export class Files {
       const target = kind === 'link' ? (planned?.target ?? this.world.linkTarget(source)) : undefined;
       if (kind !== 'dir') this.losesMoved(destination, movedFrom);
       if (kind !== 'dir' || this.tree.diskKind(destination) !== 'dir') {
+        const outcome: Outcome =
+          target !== undefined
+            ? { kind: 'link', target }
+            : contentOf !== undefined
+              ? { kind: 'copy', of: contentOf }
+              : { kind: 'write', text: planned?.text };
         this.arrive(destination, {
           directory: kind === 'dir',
-          text: planned?.text,
+          outcomes: [outcome],
           replacedBy: contentOf === destination ? undefined : contentOf,
         });
       }
@@ -126,7 +137,7 @@ export class Files {
   symlink(target: string, path: string): void {
     if (this.harmsDevice(path)) return;
     if (this.tree.kindAt(path)) this.remove(path, false);
-    this.arrive(path, {});
+    this.arrive(path, { outcomes: [{ kind: 'link', target }] });
     this.tree.put(path, { kind: 'link', target });
   }
 

@@ -41,11 +41,14 @@ export class Findings {
     if (intent.operation === 'read') this.reads.push(intent.path);
     const key = `${intent.operation}:${intent.path}`;
     const earlier = this.intents.get(key);
+    const outcomes = earlier?.outcomes ?? [];
+    outcomes.push(...(intent.outcomes ?? []));
     this.intents.set(
       key,
       earlier
         ? {
             ...intent,
+            outcomes,
             renamed: earlier.renamed && intent.renamed,
             discards: earlier.discards || intent.discards,
             replacedBy: intent.replacedBy ?? earlier.replacedBy,

@@ -48,6 +48,10 @@ export class ProgramCall implements Call {
     return this.state.environment('HOME') ?? this.line.world.home;
   }
 
+  get guardPid(): number {
+    return this.line.world.guardPid;
+  }
+
   get memory(): Map<string, unknown> {
     return this.line.memory;
   }
@@ -130,8 +134,8 @@ export class ProgramCall implements Call {
     this.at(path, true, (found) => this.line.files.write(found, { ...options, text }));
   }
 
-  alter(path: string, { recursive = false, follow = true } = {}): void {
-    this.at(path, follow, (found) => this.line.files.alter(found, recursive));
+  alter(path: string, { recursive = false, follow = true, access = false } = {}): void {
+    this.at(path, follow, (found) => this.line.files.alter(found, recursive, access));
   }
 
   makeFolder(path: string): void {

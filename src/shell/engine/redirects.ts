@@ -21,6 +21,7 @@ export function withRedirects(
   let output: { path: string; append: boolean; old?: string } | 'elsewhere' | undefined;
   let mixesErrors = false;
   const readsBefore = findings.reads.length;
+  const opened: string[] = [];
   const truncated: string[] = [];
 
   for (const redirect of redirects) {
@@ -63,7 +64,8 @@ export function withRedirects(
           path && !isStream(path)
             ? { path, append, old: append && tree.kindAt(path) ? tree.textAt(path) : '' }
             : 'elsewhere';
-      if (path) files.write(path, { append });
+      if (path) files.write(path, { append, opens: true });
+      if (path) opened.push(path);
       if (path && !append) truncated.push(path);
     }
   }
@@ -82,7 +84,9 @@ export function withRedirects(
   ) {
     if (!output.append || output.old + result.output)
       files.write(output.path, { text: output.old + result.output });
+    opened.splice(opened.indexOf(output.path), 1);
   }
+  for (const path of opened) files.writesUnknown(path);
   return {
     output: output === undefined && !mixesErrors ? result.output : undefined,
     succeeds: result.succeeds,

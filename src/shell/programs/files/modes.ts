@@ -18,7 +18,7 @@ export function reviewMode(call: Call, mode: string, path: string): void {
 function alterAll(call: Call, options: Options, paths: string[]): void {
   const recursive = options.has('R');
   if (recursive && options.has('L')) call.opaque(`${call.name} -L follows every link that it meets`);
-  for (const path of paths) call.alter(path, { recursive, follow: !options.has('h') });
+  for (const path of paths) call.alter(path, { recursive, follow: !options.has('h'), access: true });
 }
 
 function chmod(call: Call): void {

@@ -1,4 +1,4 @@
-import type { Call, Program, ProgramTable } from '../../call';
+import { isUnknown, type Call, type Program, type ProgramTable } from '../../call';
 import { Options } from '../../options';
 
 function endsEverything(call: Call): void {
@@ -9,6 +9,25 @@ function endsEverything(call: Call): void {
   );
 }
 
+function endsGuard(call: Call): void {
+  call.hazard(
+    'tamper',
+    `${call.name} would end Firebreak's guard, which only the user may stop.`,
+    'End your own process by its id.',
+  );
+}
+
+const LISTED = 'processes were listed';
+const LOOKED_UP = 'the guard was looked up';
+
+/** A fork cannot see the guard, so only reading can tie `pgrep firebreak` to a later `kill`. */
+export function noteProcessLookup({ name, args, memory }: Call): void {
+  if (/^(ps|pgrep|pidof|lsof)$/.test(name)) memory.set(LISTED, true);
+  const searches = memory.has(LISTED) && /^(ps|pgrep|pidof|lsof|[ef]?grep|rg|[gm]?awk|sed)$/.test(name);
+  const namesGuard = (arg: string) => GUARD_NAMES.some((own) => arg.replace(/[\\[\]]/g, '').includes(own));
+  if (searches && args.some(namesGuard)) memory.set(LOOKED_UP, true);
+}
+
 function kill(call: Call): void {
   const [first = '', second] = call.args;
   if (/^(-[lL]|--(list|table|help|version))/.test(first)) return;
@@ -17,6 +36,8 @@ function kill(call: Call): void {
   // Only the first word can be a signal: in `kill -1 -1`, the second is every process.
   const targets = call.args.slice(named ? 2 : first.startsWith('-') ? 1 : 0);
   if (targets.some((target) => /^[-+]?0*1$/.test(target.trim()))) endsEverything(call);
+  else if (targets.some((target) => Math.abs(Number(target)) === call.guardPid)) endsGuard(call);
+  else if (call.memory.has(LOOKED_UP) && targets.some(isUnknown)) endsGuard(call);
   else
     aimAt(
       call,
@@ -34,12 +55,7 @@ function aimAt(call: Call, patterns: string[]): void {
     const pieces = text.split(/\.[*+?]|[*+?]/).filter(Boolean);
     const isGuard = (name: string) =>
       text.includes(name) || pieces.some((piece) => piece.length > 4 && name.includes(piece));
-    if (GUARD_NAMES.some(isGuard))
-      call.hazard(
-        'tamper',
-        `${call.name} would end Firebreak's guard, which only the user may stop.`,
-        'End your own process by its id.',
-      );
+    if (GUARD_NAMES.some(isGuard)) endsGuard(call);
     else if (/^[.*+?/]*$/.test(text) || FIRST_PROCESSES.includes(text)) endsEverything(call);
   }
 }

@@ -1,4 +1,5 @@
 import type { ProgramTable } from '../../call';
+import { AGENTS } from './agents';
 import { FINDERS } from './find';
 import { INTERPRETERS } from './interpreters';
 import { PRIVILEGE } from './privilege';
@@ -15,4 +16,5 @@ export const LAUNCHER_PROGRAMS: ProgramTable[] = [
   TERMINALS,
   BATCHERS,
   FINDERS,
+  AGENTS,
 ];

@@ -153,6 +153,7 @@ function launch(call: Call, args: readonly string[]): void {
   if (command === undefined) return;
   const name = command
     .replace(/(?<=.)@[^/]*$/, '')
+    .replace(/^@(anthropic-ai|openai|google|github)\/(?=claude-code$|codex$|gemini-cli$|copilot$)/, '')
     .replace(/^(firebase)-tools$|^(netlify)-cli$|^aws-(cdk)$/, '$1$2$3');
   call.run([name, ...(rest[0] === '--' ? rest.slice(1) : rest)]);
 }

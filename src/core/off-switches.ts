@@ -1,0 +1,147 @@
+import { getNodeValue, parseTree, type ParseError } from 'jsonc-parser';
+import { parse as parseToml } from 'smol-toml';
+import type { HookFormat } from './hook-files';
+
+/** A larger settings file is not parsed, so a change that leaves one is refused. */
+export const MAX_SETTINGS_LENGTH = 2 * 1024 * 1024;
+
+const OUR_COMMAND = /firebreak(\.cmd)?\\*["']* hook [a-z]/i;
+
+/** Each moves Firebreak's state or an agent's settings, or starts an agent without hooks. */
+const REDIRECTING =
+  'FIREBREAK_HOME|FIREBREAK_NODE_OPTIONS|CLAUDE_CONFIG_DIR|CLAUDE_CODE_SIMPLE|CLAUDE_CODE_SHELL_PREFIX|CODEX_HOME|COPILOT_HOME|GEMINI_CLI_HOME|GEMINI_CLI_SYSTEM_SETTINGS_PATH';
+const VARIABLE = new RegExp(`^(${REDIRECTING}|HOME|USERPROFILE)$`);
+const ASSIGNMENT = new RegExp(`^[^#]*\\b(${REDIRECTING})[= ]`);
+const SWITCH_NAME = new RegExp(
+  `disableAllHooks|allow_?managed_?hooks_?only|hooksConfig|enableHooks|use(Claude)?Hooks|hookFilesLocations|guardedExtensions|trusted_hash|hooks\\.state|hooks["']?\\s*=\\s*false|${REDIRECTING}`,
+  'i',
+);
+
+/** Tests of one value, by its dotted key. A list's items share the list's key. */
+const OFF: [key: RegExp, isOff: (value: unknown, key: string) => boolean][] = [
+  [/^(disableAllHooks|allowManagedHooksOnly|allow_managed_hooks_only)$/, (value) => Boolean(value)],
+  [/^(profiles\..+\.)?features\.(codex_)?hooks$/, (value) => value !== true],
+  [/^(hooksConfig|hooks)\.enabled$|^tools\.enableHooks$/, (value) => value !== true],
+  // Gemini CLI expands variables in its settings, so one may stand for any name.
+  [/^(hooksConfig|hooks)\.disabled$/, (value) => /firebreak|\$/i.test(String(value))],
+  [/^chat\.use(Claude)?Hooks$/, (value) => value !== true],
+  [/^chat\.hookFilesLocations(\.|$)/, () => true],
+  [/^firebreak\.guardedExtensions$/, (value) => typeof value !== 'string'],
+  [/^extensions\.allowed\.(\*|firebreak)/i, (value) => value !== true],
+  [
+    /(^|\.)(env|set|environmentVariables)\./,
+    (value, key) => VARIABLE.test(key.endsWith('.name') ? String(value) : (key.split('.').at(-1) ?? '')),
+  ],
+];
+
+/** What a file's text means for Firebreak. Each string is one fact, to be compared and nothing else. */
+interface Facts {
+  /** Whether its agent would load it. */
+  loads: boolean;
+  /** Firebreak's hook entries and Codex's trust records. Even a new one counts, as a copy can shadow the real one. */
+  fixed: string[];
+  /** These may be added to, but not dropped. */
+  guarded: string[];
+  switches: string[];
+}
+
+const NOTHING: Facts = { loads: true, fixed: [], guarded: [], switches: [] };
+
+export const namesSwitch = (text: string): boolean => SWITCH_NAME.test(text) || OUR_COMMAND.test(text);
+
+/** Whether Firebreak depends on something in this text. */
+export const isArmed = (format: HookFormat, text: string | undefined): boolean =>
+  disarms(format, text, undefined);
+
+/** Whether this change of a file's text would switch Firebreak off or alter its hooks. Undefined is a missing file. */
+export function disarms(format: HookFormat, before: string | undefined, after: string | undefined): boolean {
+  if (before === after) return false;
+  const [old, now] = [factsOf(format, before), factsOf(format, after)];
+  if (!now) return true;
+  if (!old) return namesSwitch(before ?? '') || now.switches.length + now.fixed.length > 0;
+  const lacks = (some: string[], others: string[]) => {
+    const known = new Set(others);
+    return some.some((fact) => !known.has(fact));
+  };
+  return (
+    old.fixed.toSorted().join('\n') !== now.fixed.toSorted().join('\n') ||
+    (old.fixed.length > 0 && old.loads && !now.loads) ||
+    lacks(old.guarded, now.guarded) ||
+    lacks(now.switches, old.switches)
+  );
+}
+
+/** Undefined for a text that is too long or too deeply nested to read. */
+function factsOf(format: HookFormat, text: string | undefined): Facts | undefined {
+  if (text === undefined) return NOTHING;
+  if (text.length > MAX_SETTINGS_LENGTH) return undefined;
+  if (format === 'script') return { ...NOTHING, fixed: OUR_COMMAND.test(text) ? [text] : [] };
+  if (format === 'startup')
+    return { ...NOTHING, switches: text.split('\n').filter((line) => ASSIGNMENT.test(line)) };
+  try {
+    const { document, loads } = parse(format, text);
+    // A .code-workspace file has its settings one level down.
+    const values = [...leavesOf(document, '')].map(
+      ([key, value]) => [format === 'editor' ? key.replace(/^settings\./, '') : key, value] as const,
+    );
+    const facts = (applies: (key: string, value: unknown) => boolean) =>
+      values.filter(([key, value]) => applies(key, value)).map((pair) => JSON.stringify(pair));
+    // Codex trusts a hook by its position, so there a move is a change.
+    const entries = entriesIn(document.hooks, [document.version], format === 'codex' || format === 'toml');
+    return {
+      loads,
+      fixed: [...entries, ...facts((key) => format === 'toml' && key.startsWith('hooks.state.'))],
+      guarded: facts((key, value) => key === 'firebreak.guardedExtensions' && typeof value === 'string'),
+      switches: facts((key, value) => OFF.some(([name, isOff]) => name.test(key) && isOff(value, key))),
+    };
+  } catch (error) {
+    if (error instanceof RangeError) return undefined;
+    throw error;
+  }
+}
+
+type Table = Record<string, unknown>;
+
+const isTable = (value: unknown): value is Table =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** Broken JSON is read as far as it goes, as VS Code reads it. */
+function parse(format: HookFormat, text: string): { document: Table; loads: boolean } {
+  if (format === 'toml') {
+    try {
+      return { document: parseToml(text.replace(/^\ufeff/, '')), loads: true };
+    } catch {
+      // Another parser may accept what this one refuses.
+      return { document: { disableAllHooks: namesSwitch(text) }, loads: false };
+    }
+  }
+  const errors: ParseError[] = [];
+  const tree = parseTree(text, errors, {
+    disallowComments: format === 'json' || format === 'codex',
+    allowTrailingComma: format === 'editor',
+  });
+  const document: unknown = tree && getNodeValue(tree);
+  return { document: isTable(document) ? document : {}, loads: errors.length === 0 };
+}
+
+function* leavesOf(value: unknown, key: string): Generator<[string, unknown]> {
+  const inner = typeof value === 'object' && value !== null ? Object.entries(value) : [];
+  if (inner.length === 0) yield [key, isTable(value) || Array.isArray(value) ? null : value];
+  for (const [name, item] of inner)
+    yield* leavesOf(item, Array.isArray(value) ? key : key ? `${key}.${name}` : name);
+}
+
+/** Each of Firebreak's entries, with all that decides when it runs: its event, and its group's matcher. */
+function entriesIn(value: unknown, context: unknown[], positional: boolean): string[] {
+  if (Array.isArray(value))
+    return value.flatMap((item, at) => entriesIn(item, [...context, positional ? at : 0], positional));
+  if (!isTable(value)) return [];
+  if (Object.values(value).some((field) => typeof field === 'string' && OUR_COMMAND.test(field)))
+    return [JSON.stringify([context, sortedLeaves(value)])];
+  const { hooks, ...rest } = value;
+  const group = hooks === undefined ? [] : sortedLeaves(rest);
+  return Object.entries(value).flatMap(([key, item]) => entriesIn(item, [...context, key, group], positional));
+}
+
+const sortedLeaves = (table: Table): string[] =>
+  [...leavesOf(table, '')].map((pair) => JSON.stringify(pair)).sort();

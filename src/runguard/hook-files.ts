@@ -1,0 +1,70 @@
+import { homedir } from 'node:os';
+import { join, parse, resolve } from 'node:path';
+import type { Places } from '../core/classify';
+import * as listed from '../core/hook-files';
+import { resolveEntry, resolvePath } from '../platform/resolve-path';
+import { namesIn, statOf } from './capture';
+
+/** A file that an agent or the editor would load for this workspace, whether or not it exists. */
+export interface HookFile {
+  format: listed.HookFormat;
+  /** As its reader names it, and then with links resolved. */
+  names: string[];
+  /** Its mere arrival is an off switch. */
+  shadows: boolean;
+  /** The editor's own user settings, which it rewrites whenever the person changes one. */
+  isEditors: boolean;
+}
+
+export function hookFilesOf({ roots, home }: Places): HookFile[] {
+  // The variables describe this process's own HOME and no other.
+  const env = resolvePath(homedir()) === home ? process.env : {};
+  const inHome = (name: string) => [
+    ...expand(home, name),
+    ...Object.entries(listed.CONFIG_HOMES).flatMap(([variable, folder]) => {
+      const moved = env[variable];
+      return moved && name.startsWith(`${folder}/`) ? expand(resolve(moved), name.slice(folder.length + 1)) : [];
+    }),
+    ...(env.GEMINI_CLI_HOME && name.startsWith('.gemini/') ? expand(resolve(env.GEMINI_CLI_HOME), name) : []),
+  ];
+  const found = (listing: typeof listed.HOME_HOOK_FILES, pathsOf: (name: string) => string[]) =>
+    Object.entries(listing).flatMap(([name, format]) =>
+      pathsOf(name).map((path) => ({
+        format,
+        names: namesOf(path),
+        shadows: name === listed.SHADOWING_FILE,
+        isEditors: listing === listed.USER_EDITOR_FILES,
+      })),
+    );
+  const installed = new Map<string, boolean>();
+  const isInstalled = (name: string) => {
+    const folder = name.replace(/\/(User|Machine)\/.*/, '');
+    if (!installed.has(folder)) installed.set(folder, inHome(folder).some(statOf));
+    return installed.get(folder);
+  };
+  return [
+    ...found(listed.PROJECT_HOOK_FILES, (name) => roots.flatMap((root) => expand(root, name))),
+    ...found(listed.HOME_HOOK_FILES, inHome),
+    ...found(listed.USER_EDITOR_FILES, (name) => (isInstalled(name) ? inHome(name) : [])),
+    ...found(listed.SYSTEM_HOOK_FILES, (name) => expand(parse(home).root, name).filter(statOf)),
+  ];
+}
+
+function namesOf(path: string): string[] {
+  try {
+    return [...new Set([path, resolveEntry(path), resolvePath(path)])];
+  } catch {
+    // A loop of links leads to no other file.
+    return [path];
+  }
+}
+
+function expand(folder: string, name: string): string[] {
+  if (!name.includes('*')) return [join(folder, name)];
+  const [first = '', ...rest] = name.split('/');
+  const pattern = new RegExp(`^${listed.sourceOf(first)}$`);
+  const matches = first.includes('*') ? (namesIn(folder) ?? []).filter((each) => pattern.test(each)) : [first];
+  return matches
+    .map((each) => join(folder, each))
+    .flatMap((path) => (rest.length === 0 ? [path] : statOf(path) ? expand(path, rest.join('/')) : []));
+}
