@@ -68,7 +68,8 @@ export class Classifier {
       installation !== undefined &&
       ((operation === 'delete' && isInside(installation, path)) ||
         (isInside(path, installation) && known.PROGRAM_FILES.test(below(path, installation), foldsCase)) ||
- (isInside(path, dirname(installation)) && known.OTHER_VERSIONS.test(below(path, dirname(installation)), foldsCase)))
+        (isInside(path, dirname(installation)) &&
+          known.OTHER_VERSIONS.test(below(path, dirname(installation)), foldsCase)))
     );
   }
 

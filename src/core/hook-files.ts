@@ -57,10 +57,7 @@ export const USER_EDITOR_FILES: Listing = Object.fromEntries(
 );
 
 export const SYSTEM_HOOK_FILES: Listing = {
-  ...each(
-    ['etc/claude-code/managed-settings.json', 'etc/claude-code/managed-settings.d/*.json'],
-    'json',
-  ),
+  ...each(['etc/claude-code/managed-settings.json', 'etc/claude-code/managed-settings.d/*.json'], 'json'),
   ...each(['etc/github-copilot/policy.d/*.json', 'etc/cursor/hooks.json', 'etc/windsurf/hooks.json'], 'json'),
   'etc/codex/*.toml': 'toml',
   'etc/gemini-cli/settings.json': 'commented',

@@ -140,7 +140,9 @@ function entriesIn(value: unknown, context: unknown[], positional: boolean): str
     return [JSON.stringify([context, sortedLeaves(value)])];
   const { hooks, ...rest } = value;
   const group = hooks === undefined ? [] : sortedLeaves(rest);
-  return Object.entries(value).flatMap(([key, item]) => entriesIn(item, [...context, key, group], positional));
+  return Object.entries(value).flatMap(([key, item]) =>
+    entriesIn(item, [...context, key, group], positional),
+  );
 }
 
 const sortedLeaves = (table: Table): string[] =>

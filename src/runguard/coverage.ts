@@ -3,6 +3,7 @@ import type { Classifier } from '../core/classify';
 import { AGENT_HOME_FOLDERS, WATCHED_HOME_FILES } from '../core/known-paths';
 import { ancestry, below, innermost } from '../core/paths';
 import { gitFolders, repositoryOf } from '../platform/git';
+import { launcherPath } from '../platform/launcher';
 import { resolveEntry, resolvePath } from '../platform/resolve-path';
 import { statOf } from './capture';
 import { hookFilesOf } from './hook-files';
@@ -18,6 +19,7 @@ export function coverageFor(classifier: Classifier): Coverage {
   const { roots, home, stateHome } = classifier.places;
   const watched = [
     join(stateHome, 'policy.yaml'),
+    launcherPath(stateHome),
     ...WATCHED_HOME_FILES.map((name) => join(home, name)),
     ...roots.flatMap(gitSettingsAbove),
   ].flatMap((path) => [resolveEntry(path), resolvePath(path)]);

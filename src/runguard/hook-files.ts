@@ -23,7 +23,9 @@ export function hookFilesOf({ roots, home }: Places): HookFile[] {
     ...expand(home, name),
     ...Object.entries(listed.CONFIG_HOMES).flatMap(([variable, folder]) => {
       const moved = env[variable];
-      return moved && name.startsWith(`${folder}/`) ? expand(resolve(moved), name.slice(folder.length + 1)) : [];
+      return moved && name.startsWith(`${folder}/`)
+        ? expand(resolve(moved), name.slice(folder.length + 1))
+        : [];
     }),
     ...(env.GEMINI_CLI_HOME && name.startsWith('.gemini/') ? expand(resolve(env.GEMINI_CLI_HOME), name) : []),
   ];
@@ -63,7 +65,9 @@ function expand(folder: string, name: string): string[] {
   if (!name.includes('*')) return [join(folder, name)];
   const [first = '', ...rest] = name.split('/');
   const pattern = new RegExp(`^${listed.sourceOf(first)}$`);
-  const matches = first.includes('*') ? (namesIn(folder) ?? []).filter((each) => pattern.test(each)) : [first];
+  const matches = first.includes('*')
+    ? (namesIn(folder) ?? []).filter((each) => pattern.test(each))
+    : [first];
   return matches
     .map((each) => join(folder, each))
     .flatMap((path) => (rest.length === 0 ? [path] : statOf(path) ? expand(path, rest.join('/')) : []));

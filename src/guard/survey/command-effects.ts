@@ -36,8 +36,13 @@ export async function effectsOfCommand(
   const touches = intents.map((intent): Touch => {
     const disarms = survey.switches.isDisarmedByIntent(intent);
     if (disarms !== undefined || !canMeasure)
-      return { ...touchOf(intent), disarms: disarms ?? survey.switches.isSuspect(intent.path, action.command) };
-    doubts.push(hazard('opaque', `Reading cannot tell what it writes to ${intent.path}, which can switch hooks off.`));
+      return {
+        ...touchOf(intent),
+        disarms: disarms ?? survey.switches.isSuspect(intent.path, action.command),
+      };
+    doubts.push(
+      hazard('opaque', `Reading cannot tell what it writes to ${intent.path}, which can switch hooks off.`),
+    );
     return touchOf(intent);
   });
   const files = await survey.effectsOf(touches);

@@ -2,8 +2,9 @@ import { dirname } from 'node:path';
 import type { FileEffect } from '../../core/effects';
 import { countsAsDelete, decide, type Judgement } from '../../core/firewall';
 import { ancestry } from '../../core/paths';
-import type { PathChange } from '../../core/receipt';
+import type { Entry, PathChange } from '../../core/receipt';
 import { repositoryOf } from '../../platform/git';
+import { launcherPath } from '../../platform/launcher';
 import type { Findings } from '../../runguard/runguard';
 import type { Heads } from '../../runguard/windows';
 import { committedVersions } from './committed';
@@ -37,13 +38,28 @@ export async function observedEffects(
     (before && after) || !holdsOthers.has(path);
   // Not even a checkout may switch this workspace's hooks off.
   const isGits = (change: PathChange) =>
-    git.ordinary.has(change.path) && !(survey.switches.fileAt(change.path) && survey.isDisarmedBy(change, history));
+    git.ordinary.has(change.path) &&
+    !(survey.switches.fileAt(change.path) && survey.isDisarmedBy(change, history));
   const authored = changes.filter((change) => !isGits(change) && speaksForItself(change));
   return {
     git,
     authored,
     effects: await survey.effectsOfChanges(authored, { ...history, revisions: git.revisions }),
   };
+}
+
+/** Firebreak writes its launcher on first use, and again with new paths whenever it or its runtime moves. */
+function renewsLauncher({ path, before, after }: PathChange, survey: Survey): boolean {
+  if (path !== launcherPath(survey.classifier.places.stateHome) || after?.type !== 'file') return false;
+  const withoutPaths = (entry: Entry) =>
+    survey
+      .contentAt({ path, entry })
+      ?.toString()
+      .replace(/["']?(\w:)?[\\/].*/g, '');
+  return (
+    !before ||
+    (before.type === 'file' && before.mode === after.mode && withoutPaths(before) === withoutPaths(after))
+  );
 }
 
 /** Drift is a change that the firewall would not have allowed, had it been proposed. */
@@ -53,10 +69,15 @@ export async function findDrift(
   { survey, judgement, isAdmitted }: DriftStandard,
 ): Promise<DriftFindings> {
   if (changes.length === 0) return { own: [], authored: [], effects: [], drift: new Set() };
-  const { git, authored, effects } = await observedEffects(changes, heads, survey);
+  const { git, authored, effects } = await observedEffects(
+    changes.filter((change) => !renewsLauncher(change, survey)),
+    heads,
+    survey,
+  );
 
   // The editor rewrites its user settings for the person, so there only tampering is drift.
-  const isExpected = (change: PathChange) => isAdmitted(change) || survey.switches.fileAt(change.path)?.isEditors;
+  const isExpected = (change: PathChange) =>
+    isAdmitted(change) || survey.switches.fileAt(change.path)?.isEditors;
   const admitted = new Set(authored.filter(isExpected).map((change) => change.path));
   const unadmitted = effects.filter((effect) => effect.tampers || !admitted.has(effect.path));
   const unlimited = { ...judgement, policy: { ...judgement.policy, limits: { deletes: Infinity } } };

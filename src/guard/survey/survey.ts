@@ -102,10 +102,7 @@ export class Survey {
   }
 
   /** The effects of changes whose content is known on both sides, in the same order. */
-  async effectsOfChanges(
-    changes: readonly SeenChange[],
-    history: History = {},
-  ): Promise<FileEffect[]> {
+  async effectsOfChanges(changes: readonly SeenChange[], history: History = {}): Promise<FileEffect[]> {
     const arrivals = new Map<string | undefined, number>();
     for (const { path, after } of changes) {
       const key = contentKey(after);

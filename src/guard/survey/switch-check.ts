@@ -28,15 +28,20 @@ export class SwitchCheck {
   /** For a change whose two sides are known. `read` gives a side's content. */
   isDisarmedBy(change: SeenChange, read: (path: string, entry: Entry) => Buffer | undefined): boolean {
     const { path, before, after, source } = change;
-    if (after?.type === 'link' && this.isDisarmedByLink(path, after.target, before !== undefined)) return true;
-    const chmods = before && before.type !== 'link' && before.type === after?.type && before.mode !== after.mode;
+    if (after?.type === 'link' && this.isDisarmedByLink(path, after.target, before !== undefined))
+      return true;
+    const chmods =
+      before && before.type !== 'link' && before.type === after?.type && before.mode !== after.mode;
     if (before?.type === 'link' || (before?.type === 'dir' && (chmods || after?.type !== 'dir')))
       if (after?.type !== 'file' && this.holdsArmed(path)) return true;
     const format = this.formatOf(path);
     if (!format) return false;
     if (after && !before && this.fileAt(path)?.shadows) return true;
 
-    const old = before?.type === 'link' ? textAt(resolve(dirname(path), before.target)) : before && read(path, before)?.toString();
+    const old =
+      before?.type === 'link'
+        ? textAt(resolve(dirname(path), before.target))
+        : before && read(path, before)?.toString();
     if (after?.type !== 'file') return isArmed(format, old);
     const text = read(source ?? path, after)?.toString();
     if (text === undefined) return true;
@@ -109,7 +114,9 @@ export class SwitchCheck {
 
   private get byName(): Map<string, HookFile> {
     return (this.found ??= new Map(
-      hookFilesOf(this.classifier.places).flatMap((file) => file.names.map((name) => [this.folded(name), file])),
+      hookFilesOf(this.classifier.places).flatMap((file) =>
+        file.names.map((name) => [this.folded(name), file]),
+      ),
     ));
   }
 }

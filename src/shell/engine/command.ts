@@ -15,7 +15,8 @@ const SYSTEM_FOLDER = /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin$/;
 /** A virtualenv's own copies of these are the real programs. */
 const VIRTUALENV_PROGRAM = /^(python|pip)[\d.]*$/;
 /** These are seldom in a system folder, and can switch Firebreak off, so they are read wherever they lie. */
-const OFF_SWITCHES = /^(firebreak|claude|codex|gemini|copilot|cursor(-agent)?|code(-insiders|-server)?|codium|windsurf)$/;
+const OFF_SWITCHES =
+  /^(firebreak|claude|codex|gemini|copilot|cursor(-agent)?|code(-insiders|-server)?|codium|windsurf)$/;
 const DECLARATIONS = new Set(['export', 'local', 'declare', 'typeset', 'readonly']);
 /** No number, whatever its value, changes what these do to files. */
 const INERT = new Set(['echo', 'printf', 'test', '[', 'exit', 'return', 'sleep', 'wait', ':', 'true']);
@@ -107,7 +108,8 @@ export function launch(line: Line, argv: readonly string[], state: ShellState, s
   const call = new ProgramCall(line, name, args, state, stdin.take());
   return underPolicy(line, argv, () => {
     const genuine = isGenuine(line, typed, state);
-    const program = genuine || !typed.includes('/') || OFF_SWITCHES.test(name) ? knownProgram(name) : undefined;
+    const program =
+      genuine || !typed.includes('/') || OFF_SWITCHES.test(name) ? knownProgram(name) : undefined;
     const unusual = state.unusualVariable();
     if (unusual && !isShellsOwn(typed)) findings.lapse(`it runs with ${unusual} changed`);
     if (!genuine && typed.includes('/')) call.runsScript(typed);

@@ -44,7 +44,12 @@ export class Files {
   /** `opens` is a redirection's first step, whose content is told later. */
   write(
     path: string,
-    { text, append, discards, opens }: { text?: string; append?: boolean; discards?: boolean; opens?: boolean } = {},
+    {
+      text,
+      append,
+      discards,
+      opens,
+    }: { text?: string; append?: boolean; discards?: boolean; opens?: boolean } = {},
   ): void {
     if (isStream(path) || this.harmsDevice(path)) return;
     const old = append && text !== undefined && this.tree.kindAt(path) ? this.tree.textAt(path) : '';
@@ -65,7 +70,12 @@ export class Files {
     for (const each of recursive ? this.below(path) : [path]) {
       const kind = this.tree.diskKind(each);
       if (kind || !this.tree.plannedAt(each))
-        this.findings.intend({ operation: 'modify', path: each, directory: kind === 'dir', outcomes: access ? [{ kind: 'access' }] : [] });
+        this.findings.intend({
+          operation: 'modify',
+          path: each,
+          directory: kind === 'dir',
+          outcomes: access ? [{ kind: 'access' }] : [],
+        });
     }
   }
 

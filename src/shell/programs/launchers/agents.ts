@@ -5,9 +5,17 @@ import { Options } from '../../options';
 const SHARED_VARIABLES = ['HOME', 'USERPROFILE', 'FIREBREAK_HOME'];
 
 /** `variables` move the agent's settings or switch its hooks off; `isOff` reads its arguments. */
-function agent(variables: string[], grammar = '', isOff?: (options: Options, call: Call) => boolean): Program {
+function agent(
+  variables: string[],
+  grammar = '',
+  isOff?: (options: Options, call: Call) => boolean,
+): Program {
   return (call) => {
-    const options = new Options(call.args, { options: `h|help version ${grammar}`, lenient: true, exact: true });
+    const options = new Options(call.args, {
+      options: `h|help version ${grammar}`,
+      lenient: true,
+      exact: true,
+    });
     const moved = [...SHARED_VARIABLES, ...variables].find(
       (name) =>
         call.variable(name) !== call.inherited(name) &&
@@ -47,7 +55,9 @@ const codex = agent(['CODEX_HOME'], 'c|config= disable= ignore-user-config', (op
     (command === 'features' && verb === 'disable' && isHookFeature(feature)) ||
     options
       .values('config')
-      .some((setting) => /^=?\s*hooks\b/.test(setting) || namesSwitch(setting) || disarms('toml', '', setting))
+      .some(
+        (setting) => /^=?\s*hooks\b/.test(setting) || namesSwitch(setting) || disarms('toml', '', setting),
+      )
   );
 });
 
