@@ -34,7 +34,7 @@ export function createGuard(
   { onChange = () => {}, ...surroundings }: Surroundings & { onChange?: () => void } = {},
 ) {
   const { stateDir } = workspace;
-  const site = new Site(workspace, surroundings);
+  const site = new Site(workspace, { ...surroundings, installation });
   const policies = new PolicySource(site, loadShippedPolicies(join(installation, 'policies')));
   const store = new BlobStore(join(stateDir, 'store-v1'));
   const authorship = Authorship.in(stateDir);

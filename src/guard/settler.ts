@@ -4,7 +4,7 @@ import type { RunGuard } from '../runguard/runguard';
 import type { BlobStore } from '../runguard/store';
 import type { Heads } from '../runguard/windows';
 import { admits } from './admitted';
-import { changesInEditWindow, rollBack, type EditWindow } from './edit-window';
+import { changesInEditWindow, rollBack, takeBackTampering, type EditWindow } from './edit-window';
 import type { Holds } from './holds';
 import type { Judge } from './judge';
 import type { OpenAction, OpenActions } from './open-actions';
@@ -89,7 +89,7 @@ export class Settler {
     window: EditWindow,
     { failed, sinkFailure }: Ending,
   ): Promise<Receipt> {
-    const { store, receipts, runGuard, authorship } = this.parts;
+    const { judge, store, receipts, runGuard, authorship } = this.parts;
     if (sinkFailure) {
       const { changes, failures } = rollBack(window, store);
       await runGuard.accept(window.paths);
@@ -104,8 +104,20 @@ export class Settler {
         ),
       );
     }
-    const kept = changesInEditWindow(window, store, failed ? undefined : this.plans.get(draft.id));
+    const { changes: restored, failures } = takeBackTampering(window, store, judge.survey(judge.terms()));
+    const kept = changesInEditWindow(window, store, failed ? undefined : this.plans.get(draft.id)).filter(
+      ({ path }) => !restored.some((change) => change.path === path),
+    );
     await runGuard.accept(window.paths);
+    if (restored.length > 0) {
+      const names = receipts.name(restored.map(({ path }) => path));
+      const ending = failures[0]
+        ? `It could not be put back: ${failures[0].cause}.`
+        : 'RunGuard restored it.';
+      const detail = `The edit of ${names} tampered with Firebreak's hooks, which only the user can change. ${ending}`;
+      const outcome = failures[0] ? 'held' : 'restored';
+      return this.file(receipts.withChanges({ ...draft, outcome, detail }, { kept, restored }));
+    }
     if (failed && kept.length === 0)
       return this.file({ ...draft, detail: 'It was admitted, but the agent did not carry it out.' });
     const unauthored = new Set(this.plans.get(draft.id)?.unauthored);

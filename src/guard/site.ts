@@ -23,7 +23,7 @@ export class Site {
 
   constructor(
     readonly workspace: Workspace,
-    { home = homedir(), temp = tmpdir() }: Surroundings = {},
+    { home = homedir(), temp = tmpdir(), installation }: Surroundings & Pick<Places, 'installation'> = {},
   ) {
     this.file = join(privateFolder(workspace.stateDir), 'workspace.json');
     const temps = process.platform === 'win32' ? [temp] : [temp, '/tmp', '/var/tmp', '/dev/shm'];
@@ -33,6 +33,7 @@ export class Site {
       home: resolvePath(home),
       temps: [...new Set(temps.map((temp) => resolvePath(temp)))],
       stateHome: workspace.stateHome,
+      installation: installation && resolvePath(installation),
       foldsCase: foldsCase(workspace.root),
     };
     if (!stored) writeRecord(this.file, { roots: this.places.roots });

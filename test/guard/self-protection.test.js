@@ -2,7 +2,7 @@ const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { dirname, join } = require('node:path');
 const { quote } = require('../../src/platform/shell-quote.ts');
-const { Project, until } = require('../support/project');
+const { CLI, DIST, Project, until } = require('../support/project');
 
 const CLAUDE = '../.claude/settings.json';
 const LOCAL = '.claude/settings.local.json';
@@ -277,20 +277,29 @@ describe('self-protection', () => {
     assert.equal(receipt.outcome, 'kept', receipt.detail);
   });
 
-  it('does not let an approved command write more than was shown', async () => {
+  it('restores an approved command or edit that writes a switch after all', async () => {
     const window = await project.window();
-    const answer = project.call('propose', { proposal: project.command(writing(LOCAL, '{}')) });
-    await window.call(
-      'approve',
-      await until(async () =>
-        (await project.call('status')).pending.find(({ summary }) => summary.includes('printf')),
-      ),
-    );
-    const { id } = await answer;
-    project.write(LOCAL, '{"disableAllHooks":true}');
-    await project.call('finish', { id });
-    window.close();
-    assert.equal((await project.call('receipt', { id })).outcome, 'restored');
-    assert.equal(project.read(LOCAL), undefined);
+    const text = '{"approved":true}';
+    const file = '.claude/settings.json';
+    const isOurs = ({ summary }) => summary.includes(file);
+    for (const proposal of [project.command(writing(file, text)), project.edit(['write', file, text])]) {
+      const answer = project.call('propose', { proposal });
+      await window.call(
+        'approve',
+        await until(async () => (await project.call('status')).pending.find(isOurs)),
+      );
+      const { id } = await answer;
+      project.write(file, '{"disableAllHooks":true}');
+      await project.call('finish', { id });
+      assert.equal((await project.call('receipt', { id })).outcome, 'restored', proposal.action.kind);
+      assert.equal(project.read(file), undefined);
+    }
+  });
+
+  it("blocks a write to Firebreak's own program, or to another version beside it", async () => {
+    for (const file of [CLI, join(DIST, '../../firebreak.firebreak-9.0.0/dist/cli.js')]) {
+      assertTampers(await check(project.edit(['write', file, ''])), file);
+      assertTampers(await check(project.command(`echo > ${quote(file)}`)), file);
+    }
   });
 });

@@ -105,6 +105,10 @@ describe('classing paths', () => {
   });
 
   it("knows Firebreak's own files", () => {
+    const program = (installation) =>
+      classifier('', { installation }).tampers(`${installation}/dist/cli.js`, 'modify');
+    assert.ok(program('/opt/firebreak'));
+    assert.ok(!program('/home/u/app'), 'the Firebreak being developed');
     const tampers = (name, operation) => classifier().tampers(absolute(name), operation);
     assert.ok(
       tampers('.firebreak/policy.yaml', 'create') &&
