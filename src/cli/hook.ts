@@ -14,9 +14,9 @@ import {
   workspaceAt,
   type Workspace,
 } from '../platform/workspace';
+import { readInput } from './hook-input';
 
 const USAGE = `Usage: firebreak hook ${Object.keys(ADAPTERS).join('|')} [EVENT] [--timeout SECONDS]\n`;
-const MAX_PAYLOAD_BYTES = 64 * 1024 * 1024;
 /** The hook answers this much of the way to the agent's timeout, past which most agents run the tool. */
 const DEADLINE_SHARE = 0.9;
 
@@ -46,7 +46,8 @@ export function runHook(args: string[]): void {
     reply(exchange.answer(verdictOnFailure(exchange.event, cause)));
   };
   process.on('uncaughtException', fail).on('SIGTERM', () => fail('the hook was told to stop'));
-  const deadline = performance.timeOrigin + timeout * 1000 * DEADLINE_SHARE;
+  // Not performance.timeOrigin, which loads a dozen modules.
+  const deadline = Date.now() + Math.round((timeout * DEADLINE_SHARE - process.uptime()) * 1000);
   setTimeout(fail, deadline - Date.now(), 'no decision came in time');
 
   const answer = async () => {
@@ -93,20 +94,6 @@ function parse(text: string): unknown {
   } catch {
     throw new Error('the hook payload is not valid JSON');
   }
-}
-
-/** Asynchronous, so that the deadline still fires if the input never ends. */
-function readInput(): Promise<string> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  return new Promise((resolve, reject) => {
-    process.stdin.on('data', (chunk: Buffer) => {
-      chunks.push(chunk);
-      if ((bytes += chunk.length) > MAX_PAYLOAD_BYTES)
-        reject(new Error(`the hook payload is past the limit of ${MAX_PAYLOAD_BYTES / 1024 / 1024} MB`));
-    });
-    process.stdin.on('error', reject).on('end', () => resolve(Buffer.concat(chunks).toString()));
-  });
 }
 
 function reply({ stdout, stderr, exitCode }: HookReply): never {

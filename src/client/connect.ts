@@ -1,7 +1,6 @@
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { GuardApi, WindowApi } from '../core/protocol';
 import { dialGuard } from '../platform/endpoint';
 import { UserError } from '../platform/errors';
@@ -31,8 +30,9 @@ export async function connectIfRunning(workspace: Workspace): Promise<GuardClien
 }
 
 async function startGuard(workspace: Workspace, dist: string): Promise<Socket> {
-  // Loaded here, since a hook that finds its guard running has no use for it.
+  // Loaded here, since a hook that finds its guard running has no use for them.
   const { spawn } = process.getBuiltinModule('node:child_process');
+  const { setTimeout: sleep } = process.getBuiltinModule('node:timers/promises');
   const logFile = join(workspace.stateDir, 'guard.log');
   const log = openSync(logFile, 'a', 0o600);
   // The current runtime is the editor's own when no Node is installed.
