@@ -107,6 +107,19 @@ export interface TrustedCommand {
   at: string;
 }
 
+export interface CheckpointStatus {
+  /** `taking` lasts until the guard's first look at the whole workspace is done. */
+  state: 'none' | 'taking' | 'ready';
+  /** The paths covered or, while taking, those looked at so far. */
+  paths: number;
+  /** How many files are too large, or past the quota, to have their content stored. */
+  unstored: number;
+  bytes: number;
+  quota: number;
+  /** Why the last background snapshot failed. */
+  failure?: string;
+}
+
 export interface GuardStatus {
   pid: number;
   roots: string[];
@@ -115,6 +128,7 @@ export interface GuardStatus {
   holds: Hold[];
   run?: RunStatus;
   fork: ForkStatus;
+  checkpoints: CheckpointStatus;
   /** Measurements that are taking a while. `timeout` is in seconds. */
   measuring: { id: string; agent: string; summary: string; startedAt: string; timeout: number }[];
   remembered: TrustedCommand[];
@@ -180,6 +194,8 @@ export interface GuardApi {
   /** Both sides of one of those diffs, whole. */
   sides(params: { id: string; path: string }): { before: string; after: string };
   verify(params: Nothing): Verification;
+  /** Drops the stored contents that are past the time limit or the quota. It also happens by itself. */
+  collectGarbage(params: Nothing): { freed: number };
 
   /** `remember` also lets this exact command run from now on, under RunGuard alone. */
   approve(params: { id: string; revision?: string; remember?: boolean }): ReviewResult;

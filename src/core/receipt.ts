@@ -63,6 +63,10 @@ export interface Receipt {
   restored: string[];
   restoredCount: number;
   outputWithheld?: boolean;
+  /** Files whose content the checkpoint did not hold, so that no change to them can be taken back. */
+  notCheckpointed?: { paths: string[]; count: number };
+  /** The disk was too full to check the action. A later entry will say what it did. */
+  unchecked?: boolean;
   /** The store's hash of the full record of changes, which undo replays backwards. */
   changeSet?: string;
 }

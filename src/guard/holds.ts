@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Hold } from '../core/protocol';
 import { readRecord, writeRecord } from '../platform/records';
+import type { Reserve } from '../platform/reserve';
 
 export const EVERY_AGENT = '*';
 
@@ -11,6 +12,7 @@ export class Holds {
 
   constructor(
     stateDir: string,
+    private readonly reserve: Reserve,
     private readonly onChange: () => void,
   ) {
     this.file = join(stateDir, 'holds.json');
@@ -40,6 +42,6 @@ export class Holds {
   private replace(holds: Hold[]): void {
     this.holds = holds;
     this.onChange();
-    writeRecord(this.file, holds);
+    this.reserve.drawOn(() => writeRecord(this.file, holds));
   }
 }

@@ -6,7 +6,8 @@ import type { Outcome, PathChange, Receipt } from '../core/receipt';
 import { UserError } from '../platform/errors';
 import { readRecord, writeRecord } from '../platform/records';
 import { Serial } from '../platform/serial';
-import type { Reckoning, RunGuard } from '../runguard/runguard';
+import { WATCHED, type Reckoning, type RunGuard } from '../runguard/runguard';
+import type { Sight } from '../runguard/snapshot';
 import type { Heads } from '../runguard/windows';
 import { EVERY_AGENT, type Holds } from './holds';
 import { checkedScope, type Judge, type Terms } from './judge';
@@ -111,7 +112,7 @@ export class Runs {
       const { fresh, total } = await runGuard.glance(run.id);
       if (fresh > 0 && ++this.restlessLooks < MAX_RESTLESS_LOOKS) return;
       this.restlessLooks = 0;
-      if (total > 0) await this.check(run);
+      if (total > 0) await this.check(run, WATCHED);
       const terms = this.parts.judge.terms();
       if (terms.policyDigest !== run.terms.policyDigest && total === 0) this.store({ ...run, terms });
     });
@@ -119,7 +120,7 @@ export class Runs {
 
   private async open(startedBy: Run['startedBy'], scope: string[], agents: string[]): Promise<RunStatus> {
     const status = { id: newId(), startedAt: new Date().toISOString(), startedBy, scope };
-    await this.parts.runGuard.begin(status.id);
+    await this.parts.runGuard.begin(status.id, startedBy === 'user' ? 'scan' : WATCHED);
     const base = this.parts.judge.terms({ scope });
     this.madeInRun = new Authorship();
     this.store({
@@ -133,7 +134,7 @@ export class Runs {
   }
 
   private async close(run: Run): Promise<Settlement> {
-    const last = await this.check(run);
+    const last = await this.check(run, 'scan');
     this.store(undefined);
     await this.parts.runGuard.end(run.id);
     if (last && last.outcome !== 'kept') return { outcome: last.outcome, message: last.detail };
@@ -147,9 +148,14 @@ export class Runs {
     };
   }
 
-  private check(run: Run): Promise<Receipt | undefined> {
-    const inspect = (changes: PathChange[], heads: Heads) => this.inspect(run, changes, heads);
-    return this.parts.runGuard.reckon(run.id, inspect, (reckoning) => this.record(run, reckoning));
+  private check(run: Run, sight: Sight): Promise<Receipt | undefined> {
+    const { runGuard, receipts } = this.parts;
+    const id = newId();
+    return runGuard.reckon(run.id, sight, {
+      inspect: (changes, heads) => this.inspect(run, changes, heads),
+      announce: async (planned) => receipts.announce(await this.receiptFor(id, run, planned)),
+      record: (reckoning) => this.record(id, run, reckoning),
+    });
   }
 
   private async inspect(run: Run, changes: PathChange[], heads: Heads): Promise<DriftFindings> {
@@ -186,17 +192,23 @@ export class Runs {
     return { ...findings, holdCause: findings.holdCause ?? doubts.find((doubt) => doubt !== false) };
   }
 
-  private async record(run: Run, reckoning: Reckoning<DriftFindings>): Promise<Receipt | undefined> {
-    const { receipts, holds } = this.parts;
+  private async receiptFor(id: string, run: Run, reckoning: Reckoning<DriftFindings>): Promise<Receipt> {
+    const { receipts } = this.parts;
     const { authored, drift, effects, decision } = reckoning.findings;
-    this.madeInRun.record(authored.filter((change) => !drift.has(change.path)));
-    if (!decision && (authored.length === 0 || run.startedBy === 'agent')) return undefined;
     const draft = await receipts.draft({
-      ...{ agent: 'unknown', kind: 'direct', learnt: 'observed', effects, terms: run.terms },
+      ...{ id, agent: 'unknown', kind: 'direct', learnt: 'observed', effects, terms: run.terms },
       summary: `Direct write to ${receipts.name(decision ? [...drift] : notablePaths(authored))}`,
       decision: decision ?? ALLOWED,
     });
-    const receipt = withReckoning({ ...draft, checkpoint: { at: run.startedAt } }, reckoning, receipts);
+    return withReckoning({ ...draft, checkpoint: { at: run.startedAt } }, reckoning, receipts);
+  }
+
+  private async record(id: string, run: Run, reckoning: Reckoning<DriftFindings>): Promise<Receipt | undefined> {
+    const { receipts, holds } = this.parts;
+    const { authored, drift, decision } = reckoning.findings;
+    this.madeInRun.record(authored.filter((change) => !drift.has(change.path)));
+    if (!decision && (authored.length === 0 || run.startedBy === 'agent')) return undefined;
+    const receipt = await this.receiptFor(id, run, reckoning);
     if (receipt.outcome === 'restored') run.restores++;
     for (const agent of receipt.outcome !== 'held'
       ? []

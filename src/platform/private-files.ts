@@ -25,12 +25,14 @@ export function privateFolder(path: string): string {
   return path;
 }
 
-function publish(path: string, content: string | Buffer, mode: number, place: typeof renameSync): void {
+type Content = string | Buffer | Generator<string>;
+
+function publish(path: string, content: Content, mode: number, place: typeof renameSync): void {
   const draft = `${path}.${process.pid}.draft`;
   try {
     const file = openSync(draft, 'w', mode);
     try {
-      writeFileSync(file, content);
+      for (const part of typeof content === 'string' || Buffer.isBuffer(content) ? [content] : content) writeFileSync(file, part);
       fsyncSync(file);
     } finally {
       closeSync(file);
@@ -42,7 +44,7 @@ function publish(path: string, content: string | Buffer, mode: number, place: ty
 }
 
 /** Replaces a file so that a crash leaves either the old content or the new. */
-export function writeAtomically(path: string, content: string | Buffer, mode = 0o600): void {
+export function writeAtomically(path: string, content: Content, mode = 0o600): void {
   publish(path, content, mode, renameSync);
 }
 

@@ -56,13 +56,13 @@ export function contentOf(path: string): Buffer | undefined {
 }
 
 /** What stands at a path now. Sockets, FIFOs and devices hold no work and count as absent. */
-export function capture(path: string, keep: Keep, stats = statOf(path)): Entry | undefined {
+export function capture(path: string, keep: Keep, stats = statOf(path), sizeLimit = MAX_CHECKPOINT_BYTES): Entry | undefined {
   if (!stats) return undefined;
   const mode = stats.mode & 0o7777;
   if (stats.isDirectory()) return { type: 'dir', mode };
   if (stats.isSymbolicLink()) return ifPresent(() => ({ type: 'link', target: readlinkSync(path) }));
   if (!stats.isFile()) return undefined;
-  const content = stats.size <= MAX_CHECKPOINT_BYTES ? contentOf(path) : undefined;
+  const content = stats.size <= sizeLimit ? contentOf(path) : undefined;
   if (content) return { type: 'file', mode, size: content.length, hash: keep(content) };
   return statOf(path) && { type: 'file', mode, size: stats.size, stamp: stampOf(stats) };
 }

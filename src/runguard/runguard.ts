@@ -1,11 +1,12 @@
 import { isRecoverable, reversed, type ChangeSet } from '../core/entries';
-import { ancestry } from '../core/paths';
+import { ancestry, isInside } from '../core/paths';
 import type { Decision } from '../core/effects';
 import type { PathChange } from '../core/receipt';
 import { Serial } from '../platform/serial';
 import { lastChanged } from './capture';
 import type { BlobStore } from './store';
-import type { Heads, Windows } from './windows';
+import type { Sight, Snapshot } from './snapshot';
+import type { Heads, WindowChanges, Windows } from './windows';
 import { writeEntries, type WriteFailure } from './write-entries';
 
 export interface Findings {
@@ -24,7 +25,19 @@ export interface Reckoning<Found extends Findings = Findings> extends ChangeSet 
   findings: Found;
   holdCause?: string;
   failures: WriteFailure[];
+  /** The files whose content the checkpoint does not hold. */
+  unstored: string[];
 }
+
+export interface Reckoner<Found extends Findings, Result> {
+  inspect(changes: PathChange[], heads: Heads): Promise<Found>;
+  /** Makes a planned restore durable before it starts, so that a crash cannot lose what it replaces. */
+  announce(planned: Reckoning<Found>): void | Promise<void>;
+  /** Makes the result durable; only then do the open windows forget the changes. */
+  record(reckoning: Reckoning<Found>): Result | Promise<Result>;
+}
+
+export const WATCHED: Sight = { also: [] };
 
 export interface Watch {
   /** Every covered path that has changed since the watch began. */
@@ -41,8 +54,24 @@ export class RunGuard {
     private readonly store: BlobStore,
   ) {}
 
-  begin(id: string): Promise<void> {
-    return this.serial.run(() => this.windows.begin(id));
+  get progress(): Snapshot['progress'] {
+    return this.windows.snapshot.progress;
+  }
+
+  begin(id: string, sight: Sight): Promise<void> {
+    return this.serial.run(() => this.windows.begin(id, sight));
+  }
+
+  async scan(): Promise<void> {
+    await this.serial.run(() => this.windows.refresh('scan'));
+  }
+
+  /** Collects the store's garbage. `mark` is given what checkpoints need, and names all that must stay. */
+  collect(mark: (needed: Iterable<string | undefined>) => Promise<ReadonlySet<string>>): Promise<void> {
+    return this.serial.run(() => {
+      this.windows.save({ compact: true });
+      return this.store.collect(() => mark(this.windows.hashes()));
+    });
   }
 
   end(id: string): Promise<void> {
@@ -51,11 +80,11 @@ export class RunGuard {
 
   watch(): Promise<Watch> {
     return this.serial.run(async () => {
-      await this.windows.refresh();
+      await this.windows.refresh(WATCHED);
       const seen = new Set<string>();
       this.windows.watches.add(seen);
       return {
-        changed: () => this.serial.run(() => this.windows.refresh()).then(() => seen),
+        changed: () => this.serial.run(() => this.windows.refresh(WATCHED)).then(() => seen),
         stop: () => void this.windows.watches.delete(seen),
       };
     });
@@ -69,7 +98,7 @@ export class RunGuard {
   /** Looks for changes without judging them. */
   glance(id: string): Promise<{ fresh: number; total: number }> {
     return this.serial.run(async () => ({
-      fresh: await this.windows.refresh(),
+      fresh: await this.windows.refresh(WATCHED),
       total: this.windows.changesIn(id).changes.length,
     }));
   }
@@ -83,7 +112,7 @@ export class RunGuard {
   writeAsPerson<Result>(paths: readonly string[], write: () => Result): Promise<Result> {
     return this.serial.run(async () => {
       const result = write();
-      if (this.windows.ids.length > 0) await this.windows.refresh(paths);
+      if (this.windows.ids.length > 0) await this.windows.refresh({ only: paths });
       this.windows.accept(isAtOrBelow(paths));
       return result;
     });
@@ -92,56 +121,62 @@ export class RunGuard {
   /** Accepts, in one window, the changes that were made within a span of time. */
   acceptBetween(id: string, from: number, until: number): Promise<void> {
     return this.serial.run(async () => {
-      await this.windows.refresh();
+      await this.windows.refresh(WATCHED);
       this.windows.accept((path) => lastChanged(path) >= from && lastChanged(path) <= until + 1, [id]);
     });
   }
 
-  /** `record` makes the result durable; only then do the open windows forget the changes. */
-  reckon<Found extends Findings, Result>(
-    id: string,
-    inspect: (changes: PathChange[], heads: Heads) => Promise<Found>,
-    record: (reckoning: Reckoning<Found>) => Result | Promise<Result>,
-  ): Promise<Result> {
+  reckon<Found extends Findings, Result>(id: string, sight: Sight, reckoner: Reckoner<Found, Result>): Promise<Result> {
     return this.serial.run(async () => {
-      await this.windows.refresh();
-      const { changes, heads } = this.windows.changesIn(id);
-      const reckoning = this.repair(await inspect(changes, heads));
-      if (reckoning.restored.length > 0)
-        await this.windows.refresh(reckoning.restored.map((change) => change.path));
-      const result = await record(reckoning);
+      await this.windows.refresh(sight);
+      const seen = this.windows.changesIn(id);
+      let reckoning = this.plan(await reckoner.inspect(seen.changes, seen.heads), seen);
+      if (reckoning.restored.length > 0) {
+        await reckoner.announce(reckoning);
+        reckoning = this.restore(reckoning);
+      }
+      const result = await reckoner.record(reckoning);
       const accounted = new Set(reckoning.findings.own.map((change) => change.path));
+      if (reckoning.outcome !== 'kept') await this.windows.refresh({ only: [...reckoning.findings.drift, ...reckoning.restored.map(({ path }) => path)] });
       this.windows.accept((path) => accounted.has(path));
       return result;
     });
   }
 
-  private repair<Found extends Findings>(findings: Found): Reckoning<Found> {
+  private plan<Found extends Findings>(findings: Found, { beyondRepair }: WindowChanges): Reckoning<Found> {
     const { own, drift } = findings;
-    const untouched = { version: 1 as const, findings, kept: own, restored: [], failures: [] };
+    const unstored = [...this.windows.snapshot.manifest.unstored];
+    const untouched = { version: 1 as const, findings, kept: own, restored: [], failures: [], unstored };
     if (drift.size === 0) return { ...untouched, outcome: 'kept' };
-    if (findings.holdCause) return { ...untouched, outcome: 'held', holdCause: findings.holdCause };
+    const lostHistory = beyondRepair.find((folder) => [...drift].some((path) => isInside(path, folder)));
+    const holdCause = lostHistory ? `the Git history in ${lostHistory} is gone, and it was too large to checkpoint` : findings.holdCause;
+    if (holdCause) return { ...untouched, outcome: 'held', holdCause };
 
+    // Reverting must not destroy content that the store could not save, and cannot bring such content back.
     const wanted = withDependents(own, drift);
-    // Reverting must not destroy content that the store could not save.
-    const unsaveable = wanted.filter((change) => !isRecoverable(change.after));
-    const failures = [
-      ...unsaveable.map(({ path }) => ({ path, cause: 'it is too large to checkpoint' })),
-      ...writeEntries(wanted.filter((change) => isRecoverable(change.after)).map(reversed), (hash) =>
-        this.store.get(hash),
-      ),
-    ];
-    const failed = new Set(failures.map((failure) => failure.path));
-    const restored = new Set(wanted.filter((change) => !failed.has(change.path)));
-    const kept = own.filter((change) => !restored.has(change));
-    return {
-      ...untouched,
-      outcome: failed.size > 0 ? 'held' : 'restored',
-      kept,
-      restored: [...restored],
-      failures,
-    };
+    const failures = wanted
+      .filter(({ before, after }) => !isRecoverable(before) || !isRecoverable(after))
+      .map(({ path }) => ({ path, cause: 'it is too large to checkpoint' }));
+    return withFailures({ ...untouched, outcome: 'restored', restored: wanted }, failures);
   }
+
+  private restore<Found extends Findings>(planned: Reckoning<Found>): Reckoning<Found> {
+    return withFailures(planned, writeEntries(planned.restored.map(reversed), (hash) => this.store.get(hash)));
+  }
+}
+
+/** What could not be restored stands, and holds the agent. */
+function withFailures<Found extends Findings>(reckoning: Reckoning<Found>, more: WriteFailure[]): Reckoning<Found> {
+  const failures = [...reckoning.failures, ...more];
+  const failed = new Set(failures.map((failure) => failure.path));
+  const restored = new Set(reckoning.restored.filter((change) => !failed.has(change.path)));
+  return {
+    ...reckoning,
+    outcome: failed.size > 0 ? 'held' : 'restored',
+    kept: reckoning.findings.own.filter((change) => !restored.has(change)),
+    restored: [...restored],
+    failures,
+  };
 }
 
 export function isAtOrBelow(paths: Iterable<string>): (path: string) => boolean {

@@ -1,143 +1,128 @@
-import { basename, dirname, sep } from 'node:path';
+import type { Stats } from 'node:fs';
+import { sep } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { sameEntry } from '../core/entries';
-import type { Entry, PathChange } from '../core/receipt';
-import { writeAtomically } from '../platform/private-files';
-import { appendWhole, asJournalLines, journalLines } from '../platform/records';
+import { hashOf, MAX_CHECKPOINT_BYTES, sameEntry } from '../core/entries';
+import { isInside } from '../core/paths';
+import type { PathChange } from '../core/receipt';
 import { capture, namesIn, stampOf, statOf } from './capture';
+import type { Coverage } from './coverage';
+import type { Known, Manifest } from './manifest';
 import type { BlobStore } from './store';
 
 /** Timestamps can be this coarse, so a file changed this recently could change again unnoticed. */
 const RACY_MS = 2500;
 const SLICE_MS = 15;
+const SMALL_FILE_BYTES = 1024 * 1024;
 
-/** What checkpoints cover. */
-export interface Coverage {
-  roots: string[];
-  includes(path: string): boolean;
+export interface Pass {
+  coverage: Coverage;
+  report: (change: PathChange) => void;
+  /** Called for each folder before it is listed. */
+  entering: (folder: string, stats: Stats) => void;
+  /** Ask the coverage about known paths too. `drop` also forgets those that it no longer includes. */
+  reclass?: 'keep' | 'drop';
+  /** When the last look at the whole workspace began. */
+  lastLook: number;
 }
 
-interface Known {
-  entry: Entry;
-  /** Absent when the file must be read again. */
-  stamp?: string;
+interface Stop {
+  path: string;
+  known?: Known;
+  /** It lies in a place that was out of sight until now, so being new does not mean that it was created. */
+  wasUnseen: boolean;
 }
 
-type JournalLine = [path: string, known?: Known];
-
-/** The last seen state of every covered path, with its content in the store. It outlives the process. */
+/** Brings the manifest up to date with the disk, and stores the contents that it has not seen. */
 export class Tracker {
-  private loaded?: Map<string, Map<string, Known>>;
-  private unsaved: JournalLine[] = [];
-  private journalLength = 0;
+  /** Paths that stand but are not covered, and folders that could not be listed. */
+  readonly unseen = new Set<string>();
+  /** Files to look at every time: a watcher misses a write through a hard link or a memory map. */
+  readonly restless = new Set<string>();
+  /** Paths looked at so far, for showing progress. */
+  looks = 0;
 
   constructor(
-    private readonly journal: string,
+    private readonly manifest: Manifest,
     private readonly store: BlobStore,
   ) {}
 
-  entryAt(path: string): Entry | undefined {
-    return this.knownAt(path)?.entry;
-  }
-
-  /** The folders seen to hold a `.git`. */
-  repositories(): string[] {
-    return [...this.folders].filter(([, children]) => children.has('.git')).map(([folder]) => folder);
-  }
-
   /** Looks at `paths` and all below them, reporting each change since the last look as it is found. */
-  async refresh(
-    paths: readonly string[],
-    coverage: Coverage,
-    report: (change: PathChange) => void,
-  ): Promise<void> {
-    const waiting = [...paths];
+  async refresh(paths: Iterable<string>, pass: Pass): Promise<void> {
+    const waiting = [...paths].map((path): Stop => ({ path, wasUnseen: false }));
     let sliceEnd = Date.now() + SLICE_MS;
-    for (let path = waiting.pop(); path !== undefined; path = waiting.pop()) {
-      const isFolder = this.look(path, coverage, report);
-      const known = this.folders.get(path);
-      const present = isFolder ? (namesIn(path) ?? []) : [];
-      const names = known ? new Set([...present, ...known.keys()]) : present;
-      if (isFolder) for (const name of names) waiting.push(path + sep + name);
-      else if (known) this.forgetBelow(path, report);
-      if (Date.now() < sliceEnd) continue;
+    for (let stop = waiting.pop(); stop !== undefined; stop = waiting.pop()) {
+      stop.known ??= this.manifest.get(stop.path);
+      const stats = statOf(stop.path);
+      stop.wasUnseen = this.unseen.delete(stop.path) || stop.wasUnseen;
+      if (this.look(stop, stats, pass) && stats) this.enter(stop, stats, pass, waiting);
+      else if (stop.known?.entry.type === 'dir') this.forgetBelow(stop.path, pass.report);
+      if (++this.looks % 64 > 0 || Date.now() < sliceEnd) continue;
       await nextTurn();
       sliceEnd = Date.now() + SLICE_MS;
     }
-    this.store.flush();
   }
 
-  /** Call this once the reported changes are durable elsewhere: after it, they are not reported again. */
-  save(): void {
-    if (this.unsaved.length === 0) return;
-    let size = 0;
-    for (const children of this.folders.values()) size += children.size;
-    if (this.journalLength > 2 * size + 1000) {
-      const lines = [...this.folders].flatMap(([folder, children]) =>
-        [...children].map(([name, known]): JournalLine => [folder + sep + name, known]),
-      );
-      writeAtomically(this.journal, asJournalLines(lines));
-      this.journalLength = lines.length;
-    } else {
-      appendWhole(this.journal, asJournalLines(this.unsaved));
-      this.journalLength += this.unsaved.length;
-    }
-    this.unsaved = [];
+  private enter({ path, wasUnseen }: Stop, stats: Stats, { entering }: Pass, waiting: Stop[]): void {
+    entering(path, stats);
+    const present = namesIn(path);
+    if (!present) this.unseen.add(path);
+    const known = this.manifest.childrenOf(path);
+    for (const name of known ? new Set([...(present ?? []), ...known.keys()]) : (present ?? []))
+      waiting.push({ path: path + sep + name, known: known?.get(name), wasUnseen });
   }
 
   /** Returns whether the path is a covered folder. */
-  private look(path: string, coverage: Coverage, report: (change: PathChange) => void): boolean {
-    const known = this.knownAt(path);
-    const stats = statOf(path);
-    const stamp = stats && stampOf(stats);
-    if (known?.stamp && known.stamp === stamp && known.entry.type !== 'dir') return false;
-    if (!coverage.includes(path)) {
-      this.forgetBelow(path, () => {});
-      if (known) this.remember(path, undefined);
-      return false;
+  private look({ path, known, wasUnseen }: Stop, stats: Stats | undefined, pass: Pass): boolean {
+    if (!stats) this.restless.delete(path);
+    // A path stays covered while a window is open, or becoming scratch would hide what happens to it.
+    else if (!known || pass.reclass) {
+      const cover = pass.coverage.of(path);
+      if (cover === 'closely' && !stats.isDirectory()) this.restless.add(path);
+      if ((cover === 'no' || cover === 'never') && (!known || pass.reclass === 'drop')) {
+        if (known) this.drop(path);
+        if (cover === 'no') this.unseen.add(path);
+        return false;
+      }
     }
-    const entry = capture(path, (content) => this.store.put(content), stats);
-    const settled = stats && !stats.isDirectory() && Date.now() - stats.ctimeMs > RACY_MS;
+    if (stats && stats.nlink > 1 && stats.isFile() && !path.includes(`${sep}.git${sep}`)) this.restless.add(path);
+
+    const stamp = stats && !stats.isDirectory() ? stampOf(stats) : undefined;
+    const sameUnstored = stamp !== undefined && known?.entry.type === 'file' && known.entry.stamp === stamp;
+    if (sameUnstored ? !pass.reclass : stamp !== undefined && known?.stamp === stamp) return false;
+    const entry = stats && capture(path, this.keep, stats, this.sizeLimit(known));
     const changed = !sameEntry(known?.entry, entry);
-    if (changed) report({ path, before: known?.entry, after: entry });
-    if (changed || (entry && settled)) this.remember(path, entry && { entry, ...(settled && { stamp }) });
+    const isOld = !known && wasUnseen && stats && (stats.isDirectory() || stats.ctimeMs < pass.lastLook);
+    if (changed && !isOld && !sameUnstored) pass.report({ path, before: known?.entry, after: entry });
+    const settled = stats && stamp !== undefined && Date.now() - stats.ctimeMs > RACY_MS;
+    if (changed || (entry && settled && known?.stamp !== stamp))
+      this.manifest.set(path, entry && (settled ? { entry, stamp } : { entry }));
     return entry?.type === 'dir';
   }
 
-  private forgetBelow(folder: string, report: (change: PathChange) => void): void {
-    for (const [name, { entry }] of this.folders.get(folder) ?? []) {
-      const path = folder + sep + name;
-      this.forgetBelow(path, report);
-      report({ path, before: entry });
-      this.remember(path, undefined);
-    }
+  private readonly keep = (content: Buffer) => this.store.put(content);
+
+  /** The snapshot leaves a quarter of the quota to history, and keeps its last quarter for small files. */
+  private sizeLimit(known: Known | undefined): number {
+    const used = this.manifest.bytes / this.store.quota;
+    if (used < 0.5 || hashOf(known?.entry)) return MAX_CHECKPOINT_BYTES;
+    return used < 0.75 ? SMALL_FILE_BYTES : 0;
   }
 
-  private knownAt(path: string): Known | undefined {
-    return this.folders.get(dirname(path))?.get(basename(path));
+  private drop(path: string): void {
+    this.forgetBelow(path, () => {});
+    this.manifest.set(path, undefined);
   }
 
-  private remember(path: string, known: Known | undefined): void {
-    place(this.folders, path, known);
-    this.unsaved.push(known ? [path, known] : [path]);
+  private forgetBelow(top: string, report: Pass['report']): void {
+    const forget = (folder: string) => {
+      for (const [name, { entry }] of this.manifest.childrenOf(folder) ?? []) {
+        const path = folder + sep + name;
+        forget(path);
+        report({ path, before: entry });
+        this.manifest.set(path, undefined);
+      }
+    };
+    forget(top);
+    for (const path of this.unseen) if (path !== top && isInside(path, top)) this.unseen.delete(path);
   }
-
-  private get folders(): Map<string, Map<string, Known>> {
-    if (this.loaded) return this.loaded;
-    this.loaded = new Map();
-    for (const [path, known] of journalLines<JournalLine>(this.journal)) {
-      place(this.loaded, path, known);
-      this.journalLength++;
-    }
-    return this.loaded;
-  }
-}
-
-function place(folders: Map<string, Map<string, Known>>, path: string, known: Known | undefined): void {
-  const folder = dirname(path);
-  const children = folders.get(folder) ?? new Map<string, Known>();
-  if (known) children.set(basename(path), known);
-  else children.delete(basename(path));
-  if (children.size > 0) folders.set(folder, children);
-  else folders.delete(folder);
 }

@@ -1,12 +1,11 @@
 import { join } from 'node:path';
-import { sameEntry } from '../core/entries';
-import { ancestry, innermost } from '../core/paths';
+import { hashOf, sameEntry } from '../core/entries';
 import type { Entry, PathChange } from '../core/receipt';
 import { headOf, repositoryOf } from '../platform/git';
 import { RecordFolder } from '../platform/records';
-import { resolveEntry } from '../platform/resolve-path';
+import { damagedGitFolders, inGitFolder, isGitInternal, mattersToWindows } from './git-internals';
+import type { Sight, Snapshot } from './snapshot';
 import type { BlobStore } from './store';
-import { Tracker, type Coverage } from './tracker';
 
 /** The commit that each repository's HEAD names; empty before its first commit. */
 export type Heads = Record<string, string>;
@@ -14,30 +13,38 @@ export type Heads = Record<string, string>;
 interface Window {
   id: string;
   heads: Heads;
+  /** The Git folders of which the checkpoint holds only a part. */
+  partial: string[];
   /** For each path seen to change while the window was open, what stood there before. */
   baseline: Map<string, Entry | undefined>;
 }
 
 type StoredWindow = Omit<Window, 'baseline'> & { baseline: [string, Entry?][] };
 
+export interface WindowChanges {
+  changes: PathChange[];
+  heads: Heads;
+  /** Git folders whose lost history the checkpoint cannot bring back. */
+  beyondRepair: string[];
+}
+
 /**
- * The open windows over the whole workspace. They share one tracker, and each remembers only what
+ * The open windows over the whole workspace. They share one snapshot, and each remembers only what
  * changed, so a window costs as much as its changes. Calls must not overlap.
  */
 export class Windows {
   private readonly open = new Map<string, Window>();
   private readonly records: RecordFolder<StoredWindow>;
-  private readonly tracker: Tracker;
+  /** Those that differ from their records, as they still do after a save that failed. */
+  private readonly unsaved = new Set<Window>();
   /** Each collects every path that changes, whoever changes it. */
   readonly watches = new Set<Set<string>>();
-  private coveredRoots?: string[];
 
   constructor(
     stateDir: string,
-    store: BlobStore,
-    private readonly coverage: () => Coverage,
+    private readonly store: BlobStore,
+    readonly snapshot: Snapshot,
   ) {
-    this.tracker = new Tracker(join(stateDir, 'manifest-v1.jsonl'), store);
     this.records = new RecordFolder(join(stateDir, 'windows'));
     for (const { baseline, ...rest } of this.records.all()) {
       this.open.set(rest.id, { ...rest, baseline: new Map(baseline.map(([path, entry]) => [path, entry])) });
@@ -49,49 +56,41 @@ export class Windows {
   }
 
   /** Takes a checkpoint. */
-  async begin(id: string): Promise<void> {
-    await this.refresh();
-    const window = { id, heads: this.heads(), baseline: new Map() };
-    this.save(window);
+  async begin(id: string, sight: Sight): Promise<void> {
+    await this.refresh(sight);
+    const window = { id, ...this.repositories(), baseline: new Map() };
+    this.write(window);
     this.open.set(id, window);
   }
 
   /** What differs from the checkpoint as of the last refresh. */
-  changesIn(id: string): { changes: PathChange[]; heads: Heads } {
+  changesIn(id: string): WindowChanges {
     const window = this.open.get(id);
     if (!window) throw new Error('its checkpoint is missing');
-    const changes = [...window.baseline].map(([path, before]) => ({
-      path,
-      before,
-      after: this.tracker.entryAt(path),
-    }));
-    return { changes: changes.filter(({ before, after }) => !sameEntry(before, after)), heads: window.heads };
+    const all = this.differences(window);
+    const damaged = damagedGitFolders(all);
+    return {
+      changes: all.filter(({ path }) => !isGitInternal(path) || damaged.has(inGitFolder(path)?.folder ?? '')),
+      heads: window.heads,
+      beyondRepair: window.partial.filter((folder) => damaged.has(folder)),
+    };
   }
 
-  /** Looks at the whole workspace, or only at `paths`. Returns how many paths had changed. */
-  async refresh(paths?: readonly string[]): Promise<number> {
-    const coverage = this.coverage();
-    const targets = paths?.filter((path) => isCovered(path, coverage)) ?? coverage.roots;
-    const known = this.coveredRoots ?? coverage.roots;
-    const grown = new Set<Window>();
+  /** Returns how many paths had changed. */
+  async refresh(sight: Sight): Promise<number> {
     let count = 0;
-    try {
-      await this.tracker.refresh(targets, coverage, ({ path, before }) => {
-        // A folder that has only now joined the workspace was not created by anyone being watched.
-        if (!innermost(path, known)) return;
-        count++;
-        for (const watch of this.watches) watch.add(path);
-        for (const window of this.open.values()) {
-          if (window.baseline.has(path)) continue;
-          window.baseline.set(path, before);
-          grown.add(window);
-        }
-      });
-    } finally {
-      for (const window of grown) this.save(window);
-    }
-    if (!paths) this.coveredRoots = coverage.roots;
-    this.tracker.save();
+    await this.snapshot.refresh(sight, this.open.size === 0, (change) => {
+      if (!mattersToWindows(change)) return;
+      count++;
+      if (!isGitInternal(change.path)) for (const watch of this.watches) watch.add(change.path);
+      for (const window of this.open.values()) {
+        if (window.baseline.has(change.path)) continue;
+        window.baseline.set(change.path, change.before);
+        this.unsaved.add(window);
+      }
+    });
+    if (count === 0) for (const window of this.open.values()) this.forgetHousekeeping(window);
+    this.save();
     return count;
   }
 
@@ -100,39 +99,64 @@ export class Windows {
     for (const window of ids.flatMap((id) => this.open.get(id) ?? [])) {
       const accounted = [...window.baseline.keys()].filter(isAccounted);
       for (const path of accounted) window.baseline.delete(path);
-      const heads = window.baseline.size === 0 ? this.heads() : window.heads;
-      const moved = JSON.stringify(heads) !== JSON.stringify(window.heads);
-      window.heads = heads;
-      if (accounted.length > 0 || moved) this.save(window);
+      const { heads, partial } = this.changesIn(window.id).changes.length === 0 ? this.repositories() : window;
+      if (accounted.length > 0 || JSON.stringify(heads) !== JSON.stringify(window.heads)) this.unsaved.add(window);
+      Object.assign(window, { heads, partial });
     }
+    this.save();
   }
 
   end(id: string): void {
+    const window = this.open.get(id);
+    if (window) this.unsaved.delete(window);
     this.open.delete(id);
     this.records.remove(id);
   }
 
-  private heads(): Heads {
-    const above = this.coverage()
-      .roots.slice(0, 1)
-      .flatMap((root) => repositoryOf(root) ?? []);
-    const repositories = new Set([...above, ...this.tracker.repositories()]);
-    return Object.fromEntries([...repositories].map((repository) => [repository, headOf(repository) ?? '']));
+  /** The stored contents that the snapshot and the open windows need. */
+  *hashes(): Generator<string | undefined> {
+    yield* this.snapshot.manifest.hashes();
+    for (const { baseline } of this.open.values()) for (const entry of baseline.values()) yield hashOf(entry);
   }
 
-  private save({ baseline, ...rest }: Window): void {
+  /** In this order: what names a content comes after it, and a change leaves the manifest only once the windows have it. */
+  save(options?: { compact: boolean }): void {
+    this.store.flush();
+    for (const window of this.unsaved) {
+      this.write(window);
+      this.unsaved.delete(window);
+    }
+    this.snapshot.manifest.save(options);
+  }
+
+  private differences({ baseline }: Window): PathChange[] {
+    return [...baseline]
+      .map(([path, before]) => ({ path, before, after: this.snapshot.manifest.get(path)?.entry }))
+      .filter(({ before, after }) => !sameEntry(before, after));
+  }
+
+  /** Git's own finished tidying must not come back with a repository that is restored later. */
+  private forgetHousekeeping(window: Window): void {
+    const internals = [...window.baseline.keys()].filter(isGitInternal);
+    if (internals.length === 0 || damagedGitFolders(this.differences(window)).size > 0) return;
+    for (const path of internals) window.baseline.delete(path);
+    this.unsaved.add(window);
+  }
+
+  private repositories(): Pick<Window, 'heads' | 'partial'> {
+    const { firstRoot, manifest, unseen } = this.snapshot;
+    const above = firstRoot === undefined ? undefined : repositoryOf(firstRoot);
+    const repositories = new Set([...(above ? [above] : []), ...manifest.repositories]);
+    return {
+      heads: Object.fromEntries([...repositories].map((repository) => [repository, headOf(repository) ?? ''])),
+      partial: [...new Set([...unseen].flatMap((path) => inGitFolder(path)?.folder ?? []))],
+    };
+  }
+
+  private write({ baseline, ...rest }: Window): void {
     this.records.save(rest.id, {
       ...rest,
       baseline: [...baseline].map(([path, entry]) => (entry ? [path, entry] : [path])),
     });
   }
-}
-
-function isCovered(path: string, coverage: Coverage): boolean {
-  const root = innermost(path, coverage.roots);
-  return (
-    root !== undefined &&
-    resolveEntry(path) === path &&
-    [...ancestry(path)].every((above) => above.length <= root.length || coverage.includes(above))
-  );
 }

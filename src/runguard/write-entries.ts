@@ -53,7 +53,8 @@ export function writeEntries(
       chmodSync(path, before.mode | 0o700);
   });
   each(childrenFirst, ({ path, before, after }) => {
-    if (before && before.type !== after?.type) remove(path, before, after !== undefined);
+    // A write that was interrupted may already have replaced it.
+    if (before && before.type !== after?.type && typeAt(path) !== after?.type) remove(path, before, after !== undefined);
   });
   each(parentsFirst, ({ path, before, after }) => {
     if (!after) return;
@@ -72,6 +73,8 @@ export function writeEntries(
 }
 
 const behindLink = (path: string): boolean => resolvePath(dirname(path)) !== dirname(path);
+
+const typeAt = (path: string) => capture(path, sha256, statOf(path), 0)?.type;
 
 function refuseLinks(path: string): void {
   if (behindLink(path)) throw new Error('a folder above it is now a symbolic link');
@@ -114,8 +117,11 @@ export function replaceFile(path: string, content: Buffer, mode?: number): void 
 
 export const DRAFT_ENDING = '.firebreak-draft';
 
+export const draftOf = (path: string): string =>
+  join(dirname(path), `.${sha256(basename(path)).slice(0, 12)}${DRAFT_ENDING}`);
+
 export function replace(path: string, make: (draft: string) => void): void {
-  const draft = join(dirname(path), `.${sha256(basename(path)).slice(0, 12)}${DRAFT_ENDING}`);
+  const draft = draftOf(path);
   rmSync(draft, { force: true });
   try {
     make(draft);

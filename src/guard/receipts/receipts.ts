@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
 import type { Decision, Effect } from '../../core/effects';
 import { notablePaths, type ChangeSet } from '../../core/entries';
 import { decide } from '../../core/firewall';
@@ -7,6 +8,8 @@ import { pathsOf, type Action } from '../../core/proposal';
 import { listSome } from '../../core/reasons';
 import { RECEIPT_LIST_LIMIT, type Receipt } from '../../core/receipt';
 import { UserError } from '../../platform/errors';
+import { RecordFolder } from '../../platform/records';
+import type { Reserve } from '../../platform/reserve';
 import type { BlobStore } from '../../runguard/store';
 import type { Assessment, Terms } from '../judge';
 import type { Measured } from '../measure/measurer';
@@ -28,12 +31,24 @@ export interface Subject extends Pick<Receipt, 'agent' | 'kind' | 'summary' | 'c
 
 /** Drafts receipts, with secrets hidden, and files them in the ledger. */
 export class Receipts {
+  private readonly intents: RecordFolder<Receipt>;
+  private readonly intended: Map<string, Receipt>;
+
   constructor(
     readonly ledger: Ledger,
     private readonly store: BlobStore,
     private readonly site: Site,
+    private readonly reserve: Reserve,
     private readonly onChange: () => void,
-  ) {}
+  ) {
+    this.intents = new RecordFolder(join(site.workspace.stateDir, 'intents'));
+    this.intended = new Map(this.intents.all().map((receipt) => [receipt.id, receipt]));
+  }
+
+  /** The restores and undos that were begun and have no receipt in the ledger yet. */
+  get announced(): Receipt[] {
+    return [...this.intended.values()];
+  }
 
   /** The receipt of an action that has not run. */
   async draft({
@@ -129,14 +144,26 @@ export class Receipts {
     };
   }
 
-  changesOf({ changeSet }: Receipt): ChangeSet {
-    return changeSet
-      ? (JSON.parse(this.store.get(changeSet).toString()) as ChangeSet)
-      : { version: 1, kept: [], restored: [] };
+  changesOf({ changeSet }: Pick<Receipt, 'changeSet'>): ChangeSet {
+    if (!changeSet) return { version: 1, kept: [], restored: [] };
+    if (!this.store.has(changeSet))
+      throw new UserError("This receipt's saved files are gone: they were past the policy's storage.days or storage.quota.");
+    return JSON.parse(this.store.get(changeSet).toString()) as ChangeSet;
+  }
+
+  /** Stores the receipt that a restore or an undo will have, so that the next start can finish it. */
+  announce(receipt: Receipt): void {
+    this.intents.save(receipt.id, receipt);
+    this.intended.set(receipt.id, receipt);
+  }
+
+  withdraw(id: string): void {
+    if (this.intended.delete(id)) this.intents.remove(id);
   }
 
   file(receipt: Receipt): Receipt {
-    this.ledger.append(receipt);
+    this.reserve.drawOn(() => this.ledger.append(receipt));
+    if (!receipt.unchecked) this.withdraw(receipt.id);
     this.onChange();
     return receipt;
   }

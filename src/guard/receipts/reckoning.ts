@@ -4,15 +4,18 @@ import type { Reckoning } from '../../runguard/runguard';
 import type { DriftFindings } from '../survey/drift';
 import { mostTellingFirst, type Receipts } from './receipts';
 
+const NAMED_UNSTORED = 10;
+
 /** Completes a receipt with what RunGuard found and did. */
 export function withReckoning(
   draft: Receipt,
   reckoning: Reckoning<DriftFindings>,
   receipts: Receipts,
 ): Receipt {
-  const { outcome, findings } = reckoning;
+  const { outcome, findings, unstored } = reckoning;
+  const notCheckpointed = unstored.length > 0 ? { paths: unstored.slice(0, NAMED_UNSTORED), count: unstored.length } : undefined;
   const receipt = receipts.withChanges(
-    { ...draft, outcome, detail: explain(reckoning, receipts) },
+    { ...draft, outcome, detail: explain(reckoning, receipts), notCheckpointed },
     reckoning,
   );
   if (draft.learnt !== 'not-measured' || findings.effects.length === 0) return receipt;

@@ -2,7 +2,11 @@ import { join } from 'node:path';
 import { sha256 } from '../../core/digest';
 import { hashOf } from '../../core/entries';
 import type { Entry, PathChange } from '../../core/receipt';
+import { writeAtomically } from '../../platform/private-files';
 import { appendWhole, asJournalLines, journalLines } from '../../platform/records';
+import { statOf } from '../../runguard/capture';
+
+const COMPACT_FROM = 10_000;
 
 /** What stood at a path before agents first touched it, or before they moved it there. */
 export interface Origin {
@@ -62,6 +66,14 @@ export class Authorship {
     const work = this.works.get(path);
     if (work && saved)
       this.record([{ path, before: { type: 'file', mode: 0, size: 0, hash: work.content }, after: saved }]);
+  }
+
+  /** Forgets files that are gone, and gives the stored contents that the rest refer to. */
+  compact(): (string | undefined)[] {
+    // A file that a branch switch or a stash took away may come back, so a short record is left whole.
+    if (this.works.size > COMPACT_FROM) for (const path of this.works.keys()) if (!statOf(path)) this.works.delete(path);
+    if (this.journal) writeAtomically(this.journal, asJournalLines([...this.works]));
+    return [...this.works.values()].map(({ origin }) => hashOf(origin?.entry));
   }
 
   private get works(): Map<string, Work> {

@@ -1,0 +1,48 @@
+import { join, sep } from 'node:path';
+import { below } from '../core/paths';
+import type { PathChange } from '../core/receipt';
+import { namesIn, statOf } from './capture';
+
+/** What every checkpoint holds of a Git folder. `objects` itself is listed so that its loss shows. */
+const ALWAYS_COVERED =
+  /^(HEAD|packed-refs|config|config\.worktree|objects|info|info\/(attributes|exclude)|(refs|hooks)(\/.*)?)$/s;
+const MAX_PACK_BYTES = 64 * 1024 * 1024;
+/** One of the 256 folders of loose objects stands for them all, as it does for `git gc --auto`. */
+const MAX_LOOSE_SAMPLE = 20;
+
+/** The Git folder that a path lies in, and its name there. */
+export function inGitFolder(path: string): { folder: string; name: string } | undefined {
+  const at = path.lastIndexOf(`${sep}.git${sep}`);
+  const folder = path.slice(0, at + 5);
+  return at < 0 ? undefined : { folder, name: below(path, folder) };
+}
+
+/** Objects, the index, reflogs and passing state: saved only so that a deleted repository can come back. */
+export function isGitInternal(path: string): boolean {
+  const name = inGitFolder(path)?.name;
+  return name !== undefined && !ALWAYS_COVERED.test(name);
+}
+
+export function isSmallHistory(gitFolder: string): boolean {
+  const packs = join(gitFolder, 'objects', 'pack');
+  const bytes = (namesIn(packs) ?? []).reduce((sum, name) => sum + (statOf(join(packs, name))?.size ?? 0), 0);
+  return bytes <= MAX_PACK_BYTES && (namesIn(join(gitFolder, 'objects', '17')) ?? []).length <= MAX_LOOSE_SAMPLE;
+}
+
+const isPack = (path: string) => path.endsWith('.pack');
+
+/** Of the changes to internals, a window needs only the deletions and the packs that may explain them. */
+export const mattersToWindows = ({ path, after }: PathChange): boolean =>
+  !after || isPack(path) || !isGitInternal(path);
+
+/** The Git folders that lost objects, other than by repacking. */
+export function damagedGitFolders(changes: readonly PathChange[]): Set<string> {
+  const [lost, repacked] = [new Set<string>(), new Set<string>()];
+  for (const { path, before, after } of changes) {
+    const { folder = '', name = '' } = inGitFolder(path) ?? {};
+    const isObject = before?.type === 'file' && /^objects\/([0-9a-f]{2}\/|pack\/.*\.pack$)/.test(name);
+    if (!after && (name === 'objects' || isObject)) lost.add(folder);
+    if (!before && isPack(name)) repacked.add(folder);
+  }
+  return new Set([...lost].filter((folder) => !repacked.has(folder)));
+}

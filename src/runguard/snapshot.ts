@@ -1,0 +1,126 @@
+import { join, sep } from 'node:path';
+import { ancestry, innermost } from '../core/paths';
+import type { CheckpointStatus } from '../core/protocol';
+import type { PathChange } from '../core/receipt';
+import { resolveEntry } from '../platform/resolve-path';
+import { statOf } from './capture';
+import type { Coverage } from './coverage';
+import { Manifest } from './manifest';
+import type { BlobStore } from './store';
+import { Tracker, type Pass } from './tracker';
+import { Watcher } from './watcher';
+
+/** Below this many paths a scan is quick enough to do every time. */
+const WATCH_FROM_PATHS = 2000;
+
+/** How to find what has changed. */
+export type Sight =
+  /** Only at and below these paths. */
+  | { only: readonly string[] }
+  /** Wherever the watcher points, and at the paths that an action is known to write. */
+  | { also: readonly string[] }
+  | 'scan';
+
+/** The covered files as last seen, kept current at a cost that follows the change. Calls must not overlap. */
+export class Snapshot {
+  private loaded?: { manifest: Manifest; tracker: Tracker };
+  private readonly watcher: Watcher;
+  private last?: { at: number; terms: string; roots: string[]; identity: string };
+  private takingFirst = false;
+
+  constructor(
+    private readonly stateDir: string,
+    private readonly store: BlobStore,
+    private readonly coverage: () => Coverage,
+  ) {
+    this.watcher = new Watcher(join(stateDir, 'barrier'));
+  }
+
+  get manifest(): Manifest {
+    return this.parts.manifest;
+  }
+
+  /** The paths that stand and that checkpoints leave out. */
+  get unseen(): ReadonlySet<string> {
+    return this.parts.tracker.unseen;
+  }
+
+  /** The workspace's first folder, as of the last refresh. */
+  get firstRoot(): string | undefined {
+    return this.last?.roots[0];
+  }
+
+  get progress(): Pick<CheckpointStatus, 'state' | 'paths' | 'unstored'> {
+    const unstored = this.loaded?.manifest.unstored.size ?? 0;
+    if (this.takingFirst) return { state: 'taking', paths: this.loaded?.tracker.looks ?? 0, unstored };
+    return { state: this.last ? 'ready' : 'none', paths: this.loaded?.manifest.size ?? 0, unstored };
+  }
+
+  /** `isIdle` says that no window is open, so paths that are no longer covered may be forgotten. */
+  async refresh(sight: Sight, isIdle: boolean, report: (change: PathChange) => void): Promise<void> {
+    const coverage = this.coverage();
+    const knownRoots = this.last?.roots ?? coverage.roots;
+    const pass: Pass = {
+      coverage,
+      // A folder that has only now joined the workspace was not created by anyone being watched.
+      report: (change) => void (innermost(change.path, knownRoots) && report(change)),
+      entering: (folder, { dev }) => this.watcher.add(folder, dev),
+      lastLook: this.last?.at ?? 0,
+    };
+    try {
+      if (sight !== 'scan' && 'only' in sight) await this.parts.tracker.refresh(this.covered(sight.only, coverage), pass);
+      else await this.refreshAll(sight, isIdle, pass);
+    } catch (error) {
+      this.watcher.doubt();
+      throw error;
+    } finally {
+      this.takingFirst = false;
+    }
+  }
+
+  private async refreshAll(sight: { also: readonly string[] } | 'scan', isIdle: boolean, pass: Pass) {
+    const { roots, terms } = pass.coverage;
+    this.takingFirst = !this.last;
+    const { manifest, tracker } = this.parts;
+    const at = Date.now();
+    // No watch sees a root's own folder made, replaced or given another mode.
+    const identity = roots.map(folderIdentity).join();
+    if (identity !== this.last?.identity) this.watcher.doubt();
+    const dirty = !this.last || manifest.size >= WATCH_FROM_PATHS ? await this.watcher.take() : undefined;
+    const isNewTerms = terms !== this.last?.terms;
+    if (!dirty || sight === 'scan' || isNewTerms || !this.last) {
+      await tracker.refresh(roots, { ...pass, reclass: !isNewTerms ? undefined : isIdle ? 'drop' : 'keep' });
+    } else {
+      const fileRoots = roots.filter((root) => !manifest.childrenOf(root));
+      // What counts as scratch depends on what Git tracks.
+      const unseen = dirty.some((path) => (path + sep).includes(`${sep}.git${sep}`)) ? tracker.unseen : [];
+      const named = this.covered([...dirty, ...sight.also], pass.coverage);
+      await tracker.refresh(new Set([...fileRoots, ...tracker.restless, ...unseen, ...named]), pass);
+    }
+    this.last = { at, terms, roots, identity };
+  }
+
+  /** Where to start looking for each path: at itself, or at the outermost folder above it that is not known. */
+  private covered(paths: readonly string[], { roots }: Coverage): Set<string> {
+    const starts = new Set<string>();
+    for (const path of paths) {
+      const root = innermost(path, roots);
+      if (root === undefined) continue;
+      const above = [...ancestry(path)].filter((folder) => folder.length >= root.length);
+      const start = above.findLast((each) => this.manifest.get(each)?.entry.type !== 'dir') ?? path;
+      starts.add(resolveEntry(start) === start ? start : (above.findLast((each) => !statOf(each)?.isDirectory()) ?? root));
+    }
+    return starts;
+  }
+
+  private get parts() {
+    if (this.loaded) return this.loaded;
+    const manifest = new Manifest(join(this.stateDir, 'manifest-v1.jsonl'));
+    return (this.loaded = { manifest, tracker: new Tracker(manifest, this.store) });
+  }
+}
+
+function folderIdentity(root: string): string {
+  const stats = statOf(root);
+  return stats?.isDirectory() ? `${stats.ino}:${stats.birthtimeMs}:${stats.mode}` : '';
+}
