@@ -24,6 +24,7 @@ export function shippedPolicy(name: ShippedName, layer: PolicyFile): Policy {
     tools: { quarantine: [], block: [] },
     network: { allow: [] },
     limits: { deletes: 0 },
+    storage: { quota: 4096, days: 30 },
     fork: { backend: 'auto', timeout: 1, partial: 'BLOCK' },
     review: { wait: 0 },
   };
@@ -38,7 +39,7 @@ export function applyLayer(base: Policy, layer: PolicyFile, shipped: ShippedPoli
 }
 
 function override(base: Policy, layer: PolicyFile): Policy {
-  const { matrix, scope, paths, commands, tools, network, limits, fork, review } = layer.settings;
+  const { matrix, scope, paths, commands, tools, network, limits, storage, fork, review } = layer.settings;
   const policy: Policy = {
     name: base.name,
     matrix: buildMatrix((cell) => matrix?.[cell[0]]?.[cell[1]] ?? verdictAt(base.matrix, cell)),
@@ -48,6 +49,7 @@ function override(base: Policy, layer: PolicyFile): Policy {
     tools: joinLists(base.tools, tools),
     network: joinLists(base.network, network),
     limits: { ...base.limits, ...limits },
+    storage: { ...base.storage, ...storage },
     fork: { ...base.fork, ...fork },
     review: { ...base.review, ...review },
   };
@@ -94,6 +96,8 @@ export function tightenOnly(base: Policy, wanted: Policy): { policy: Policy; loo
     'commands.trust': adds(base.commands.trust, wanted.commands.trust),
     'network.allow': adds(base.network.allow, wanted.network.allow),
     'limits.deletes': wanted.limits.deletes > base.limits.deletes,
+    // Less storage loses undo, and more fills the disk.
+    storage: wanted.storage.quota !== base.storage.quota || wanted.storage.days !== base.storage.days,
     'fork.backend': wanted.fork.backend !== base.fork.backend,
     'fork.partial': isStricter(base.fork.partial, wanted.fork.partial),
   };
@@ -112,6 +116,7 @@ export function tightenOnly(base: Policy, wanted: Policy): { policy: Policy; loo
       backend: base.fork.backend,
       partial: strictest(base.fork.partial, wanted.fork.partial),
     },
+    storage: base.storage,
     review: wanted.review,
   };
   return { policy, loosens };

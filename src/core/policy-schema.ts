@@ -96,6 +96,10 @@ export const policyFileSchema = section({
       'How many non-scratch files one action may delete without review.',
     ),
   }),
+  storage: section({
+    quota: wholeNumber(1, 1_000_000).describe("Megabytes that one workspace's checkpoints may take."),
+    days: wholeNumber(1, 3650).describe('Days for which a receipt can be undone.'),
+  }),
   fork: section({
     backend: word(FORK_BACKENDS).describe('Where opaque commands are measured.'),
     timeout: wholeNumber(1, 3600).describe('Seconds that a measurement may take.'),

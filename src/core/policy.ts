@@ -24,6 +24,8 @@ export interface Policy {
   tools: { quarantine: string[]; block: string[] };
   network: { allow: string[] };
   limits: { deletes: number };
+  /** `quota` is in megabytes. */
+  storage: { quota: number; days: number };
   fork: { backend: (typeof FORK_BACKENDS)[number]; timeout: number; partial: Verdict };
   review: { wait: number };
 }

@@ -3,7 +3,8 @@ import type { Classifier } from '../core/classify';
 import { isWrite } from '../core/effects';
 import { innermost } from '../core/paths';
 import type { PathChange } from '../core/receipt';
-import type { Assessment } from './judge';
+import type { Sight } from '../runguard/snapshot';
+import type { Assessment, Terms } from './judge';
 
 /** What the decision on a command covered, and so what RunGuard must not call drift. */
 export interface Admitted {
@@ -22,6 +23,12 @@ export function admittedBy({ plan, effects, repositories, learnt, admitted }: As
     refsIn: read.map(([repository]) => repository),
     checkoutsIn: read.filter(([, { checksOut }]) => checksOut).map(([repository]) => repository),
   };
+}
+
+/** A watcher can miss a write through a hard link or a memory map, so it is relied on only where the writes are known. */
+export function sightFor(learnt: Assessment['learnt'], { admitted, terms }: { admitted: Admitted; terms: Terms }): Sight {
+  const isForeseen = learnt === 'read' || (learnt === 'measured' && terms.scopes.length === 0);
+  return isForeseen ? { also: admitted.paths } : 'scan';
 }
 
 export function admits(

@@ -4,9 +4,10 @@ import type { Proposal } from '../core/proposal';
 import type { Answer } from '../core/protocol';
 import type { Receipt } from '../core/receipt';
 import { messageOf } from '../platform/errors';
+import { isDiskFull, type Reserve } from '../platform/reserve';
 import type { RunGuard } from '../runguard/runguard';
 import type { BlobStore } from '../runguard/store';
-import { admittedBy } from './admitted';
+import { admittedBy, sightFor } from './admitted';
 import { extendEditWindow, openEditWindow } from './edit-window';
 import { isPureRead, type Assessment, type Judge } from './judge';
 import { Landing } from './measure/landing';
@@ -39,6 +40,7 @@ export interface DispatcherParts {
   actions: OpenActions;
   receipts: Receipts;
   settler: Settler;
+  reserve: Reserve;
 }
 
 /** The way from an ALLOW or an approval to a running action: capability, checkpoint, dispatch. */
@@ -54,7 +56,7 @@ export class Dispatcher {
     let plan: EditPlan | undefined;
     try {
       // The first checkpoint of a large workspace can outlast a capability, so a command's comes first.
-      if (!assessment.plan) await runGuard.begin(draft.id);
+      if (!assessment.plan) await runGuard.begin(draft.id, sightFor(assessment.learnt, { ...assessment, admitted: admittedBy(assessment) }));
       plan = this.open(assessment, draft, executor);
     } catch (error) {
       if (continues) await settler.finish(draft.id, {});
@@ -137,7 +139,8 @@ export class Dispatcher {
     executor: Executor,
     landing?: EditPlan,
   ): EditPlan | undefined {
-    const { store, people, actions, settler } = this.parts;
+    const { store, people, actions, settler, reserve } = this.parts;
+    reserve.ensure();
     const { terms, plan = landing, capability } = this.authorize(assessment);
     const now = Date.now();
     const expiresAt = now + (plan ? EDIT_WINDOW_MS : COMMAND_WINDOW_MS);
@@ -171,7 +174,7 @@ export class Dispatcher {
 
 const didNotRun = (draft: Receipt, error: unknown): Receipt => ({
   ...draft,
-  detail: `It did not run: ${messageOf(error)}. Propose it again.`,
+  detail: isDiskFull(error) ? 'It did not run: the disk is too full for a checkpoint. Ask the user to free some space.' : `It did not run: ${messageOf(error)}. Propose it again.`,
 });
 
 function bindingOf(

@@ -1,9 +1,13 @@
+import { rmSync } from 'node:fs';
+import { sha256 } from '../core/digest';
 import { changesBetween, hashOf, reversed, sameEntry } from '../core/entries';
 import { ancestry } from '../core/paths';
 import type { Entry, PathChange } from '../core/receipt';
-import { captureAll, statOf } from '../runguard/capture';
+import { ifPresent } from '../platform/errors';
+import { capture, captureAll, statOf } from '../runguard/capture';
 import type { BlobStore } from '../runguard/store';
-import { writeEntries, type WriteFailure } from '../runguard/write-entries';
+import { draftOf, writeEntries, type WriteFailure } from '../runguard/write-entries';
+import { contentKey } from './survey/authorship';
 import type { EditPlan } from './survey/edit-plan';
 import type { Survey } from './survey/survey';
 
@@ -11,6 +15,8 @@ import type { Survey } from './survey/survey';
 export interface EditWindow {
   paths: string[];
   before: [string, Entry][];
+  /** What the edit should leave, by which a restarted guard tells its own writes from later ones. */
+  planned: [string, Entry?][];
   /** Changes made to documents, which reach the disk only when they are saved. */
   buffers: (PathChange & { overUnsaved: boolean })[];
 }
@@ -34,7 +40,8 @@ export function openEditWindow(
     plan,
     store,
   );
-  return { paths, before, buffers };
+  const planned = plan.changes.map(({ path, after }): [string, Entry?] => (after ? [path, after] : [path]));
+  return { paths, before, planned, buffers };
 }
 
 /** Follows a stream: the window still starts at the first chunk's base. */
@@ -66,13 +73,27 @@ export function changesInEditWindow(
   return [...saved.values()];
 }
 
-/** Takes back an edit that failed halfway. */
+const isAsPlanned = (planned: Entry | undefined, actual: Entry | undefined) =>
+  planned?.type === actual?.type && contentKey(planned) === contentKey(actual);
+
+export const isWhollyWritten = ({ planned }: EditWindow): boolean =>
+  planned.every(([path, after]) => isAsPlanned(after, capture(path, sha256)));
+
+/** Takes back an edit that failed halfway. With `plannedOnly`, any other content is somebody's later work, and stands. */
 export function rollBack(
   window: EditWindow,
   store: BlobStore,
-): { changes: PathChange[]; failures: WriteFailure[] } {
-  const changes = changesOnDisk(window, store);
-  return { changes, failures: writeEntries(changes.map(reversed), (hash) => store.get(hash)) };
+  { plannedOnly, announce }: { plannedOnly: boolean; announce: (changes: PathChange[]) => void },
+): { changes: PathChange[]; standing: PathChange[]; failures: WriteFailure[] } {
+  for (const path of window.paths) ifPresent(() => rmSync(draftOf(path), { force: true }));
+  const planned = new Map(window.planned.map(([path, after]) => [path, after]));
+  const all = changesOnDisk(window, store);
+  const changes = all.filter(({ path, after }) => !plannedOnly || !after || after.type === 'dir' || isAsPlanned(planned.get(path), after));
+  if (changes.length > 0) announce(changes);
+  const failures = writeEntries(changes.map(reversed), (hash) => store.get(hash));
+  const failed = new Set(failures.map(({ path }) => path));
+  const undone = new Set(changes.filter(({ path }) => !failed.has(path)));
+  return { changes: [...undone], standing: all.filter((change) => !undone.has(change)), failures };
 }
 
 /** Takes back what an edit really did to Firebreak's hooks, whatever it had announced. */

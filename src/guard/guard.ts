@@ -1,6 +1,8 @@
+import { Reserve } from '../platform/reserve';
 import type { Workspace } from '../platform/workspace';
 import { coverageFor } from '../runguard/coverage';
 import { RunGuard } from '../runguard/runguard';
+import { Snapshot } from '../runguard/snapshot';
 import { BlobStore } from '../runguard/store';
 import { Windows } from '../runguard/windows';
 import { join } from 'node:path';
@@ -22,6 +24,7 @@ import { Reviews } from './reviews';
 import { Runs } from './runs';
 import { Settler } from './settler';
 import { Site, type Surroundings } from './site';
+import { Storage } from './storage';
 import { Streams } from './streams';
 import { Authorship } from './survey/authorship';
 
@@ -36,13 +39,14 @@ export function createGuard(
   const { stateDir } = workspace;
   const site = new Site(workspace, { ...surroundings, installation });
   const policies = new PolicySource(site, loadShippedPolicies(join(installation, 'policies')));
-  const store = new BlobStore(join(stateDir, 'store-v1'));
+  const store = new BlobStore(join(stateDir, 'store-v1'), () => policies.current().policy.storage.quota * 1024 * 1024);
+  const reserve = new Reserve(stateDir);
   const authorship = Authorship.in(stateDir);
   const people = new People();
-  const holds = new Holds(stateDir, onChange);
+  const holds = new Holds(stateDir, reserve, onChange);
   const actions = new OpenActions(stateDir, onChange);
   const queue = new ReviewQueue(site, onChange);
-  const receipts = new Receipts(new Ledger(stateDir), store, site, onChange);
+  const receipts = new Receipts(new Ledger(stateDir), store, site, reserve, onChange);
   const remembered = new Remembered(stateDir, onChange);
   const judge: Judge = new Judge({
     site,
@@ -53,7 +57,8 @@ export function createGuard(
     isUnsaved: people.isUnsaved,
     activeRun: () => runs.status,
   });
-  const runGuard = new RunGuard(new Windows(stateDir, store, () => coverageFor(judge.classifier())), store);
+  const snapshot = new Snapshot(stateDir, store, () => coverageFor(judge.classifier(), policies.current().policy.paths));
+  const runGuard = new RunGuard(new Windows(stateDir, store, snapshot), store);
 
   const state = {
     site,
@@ -67,7 +72,9 @@ export function createGuard(
     receipts,
     judge,
     runGuard,
+    reserve,
   };
+  const storage = new Storage({ ...state, onChange });
   const runs = new Runs({ ...state, stateDir, onChange });
   const measurer = new Measurer({
     ...state,
@@ -85,5 +92,5 @@ export function createGuard(
     ...actions.commands.map((action) => action.receipt.id),
     ...(runs.status ? [runs.status.id] : []),
   ]);
-  return { ...state, hookCalls, remembered, measurer, runs, settler, pipeline, reviews };
+  return { ...state, storage, hookCalls, remembered, measurer, runs, settler, pipeline, reviews };
 }

@@ -58,6 +58,10 @@ export class ReviewQueue {
     this.dropLapsedApprovals();
   }
 
+  get receipts(): Receipt[] {
+    return [...this.items.values()].map(({ receipt }) => receipt);
+  }
+
   get(id: string): Pending | undefined {
     return this.items.get(id);
   }

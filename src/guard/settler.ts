@@ -1,10 +1,12 @@
 import type { PathChange, Receipt } from '../core/receipt';
 import { messageOf } from '../platform/errors';
-import type { RunGuard } from '../runguard/runguard';
+import { isDiskFull } from '../platform/reserve';
+import type { Reckoning, RunGuard } from '../runguard/runguard';
 import type { BlobStore } from '../runguard/store';
 import type { Heads } from '../runguard/windows';
-import { admits } from './admitted';
-import { changesInEditWindow, rollBack, takeBackTampering, type EditWindow } from './edit-window';
+import { admits, sightFor } from './admitted';
+import { finishAnnounced } from './announced';
+import { changesInEditWindow, isWhollyWritten, rollBack, takeBackTampering, type EditWindow } from './edit-window';
 import type { Holds } from './holds';
 import type { Judge } from './judge';
 import type { OpenAction, OpenActions } from './open-actions';
@@ -15,6 +17,8 @@ import type { Authorship } from './survey/authorship';
 import { findDrift, type DriftFindings } from './survey/drift';
 import type { EditPlan } from './survey/edit-plan';
 
+const RETRY_MS = 2000;
+
 export interface Ending {
   exitCode?: number;
   /** The agent reports that it did not carry the action out. */
@@ -24,6 +28,8 @@ export interface Ending {
   sinkFailure?: string;
   /** No word came from the agent in time. */
   expired?: boolean;
+  /** The guard died, or the disk was full, before the action could be checked. */
+  interrupted?: boolean;
 }
 
 export interface SettlerParts {
@@ -40,6 +46,7 @@ export interface SettlerParts {
 /** Closes an admitted action's window and files its receipt. */
 export class Settler {
   private readonly settling = new Map<string, Promise<Receipt>>();
+  private readonly postponed = new Set<string>();
   private readonly plans = new Map<string, EditPlan>();
 
   constructor(private readonly parts: SettlerParts) {}
@@ -60,38 +67,55 @@ export class Settler {
 
   async expireOverdue(): Promise<void> {
     for (const { receipt, expiresAt } of this.parts.actions.all) {
-      if (expiresAt <= Date.now()) await this.finish(receipt.id, { expired: true });
+      if (expiresAt <= Date.now()) await this.finish(receipt.id, this.postponed.has(receipt.id) ? { interrupted: true } : { expired: true });
     }
   }
 
   private async settle(action: OpenAction, ending: Ending): Promise<Receipt> {
-    const { actions, runGuard } = this.parts;
+    const { actions, runGuard, receipts } = this.parts;
     const { id, dispatch } = action.receipt;
     const draft = { ...action.receipt, dispatch: dispatch && { ...dispatch, exitCode: ending.exitCode } };
+    const announced = receipts.announced.find((each) => each.id === id);
     let receipt: Receipt;
     try {
-      receipt = await (action.edit
-        ? this.settleEdit(draft, action.edit, ending)
-        : this.settleCommand(draft, action, ending));
+      if (announced) receipt = await finishAnnounced(announced, this.parts);
+      else if (action.edit) receipt = await this.settleEdit(draft, action.edit, ending);
+      else receipt = await this.settleCommand(draft, action, ending);
     } catch (error) {
+      if (isDiskFull(error)) return this.postpone(draft, action);
       console.error(error);
       const detail = `RunGuard could not check what this did (${messageOf(error)}), so the agent is held until the user releases it.`;
       receipt = this.file({ ...draft, outcome: 'held', detail });
     }
+    this.postponed.delete(id);
     this.plans.delete(id);
     actions.remove(id);
     if (!action.edit) await runGuard.end(id);
     return receipt;
   }
 
+  /** The checkpoint is all that can bring the old files back, so it stays open until there is room to compare. */
+  private postpone(draft: Receipt, action: OpenAction): Receipt {
+    action.expiresAt = Date.now() + RETRY_MS;
+    const detail = 'The disk is full, so RunGuard could not check what this did. Its checkpoint is kept, and the agent is held. Free some space, then release it.';
+    const receipt: Receipt = { ...draft, outcome: 'held', detail, unchecked: true };
+    if (!this.postponed.has(draft.id)) this.file(receipt);
+    this.postponed.add(draft.id);
+    return receipt;
+  }
+
   private async settleEdit(
     draft: Receipt,
     window: EditWindow,
-    { failed, sinkFailure }: Ending,
+    { failed, sinkFailure, interrupted }: Ending,
   ): Promise<Receipt> {
     const { judge, store, receipts, runGuard, authorship } = this.parts;
-    if (sinkFailure) {
-      const { changes, failures } = rollBack(window, store);
+    const isCutShort = interrupted && draft.dispatch?.by === 'sink' && !isWhollyWritten(window);
+    if (sinkFailure ?? isCutShort) {
+      const { changes, standing, failures } = rollBack(window, store, {
+        plannedOnly: sinkFailure === undefined,
+        announce: (restored) => receipts.announce(receipts.withChanges({ ...draft, outcome: 'restored' }, { kept: [], restored })),
+      });
       await runGuard.accept(window.paths);
       const outcome = failures.length > 0 ? 'held' : changes.length > 0 ? 'restored' : 'prevented';
       const ending = failures[0]
@@ -99,8 +123,8 @@ export class Settler {
         : 'Nothing of it stands.';
       return this.file(
         receipts.withChanges(
-          { ...draft, outcome, detail: `The edit failed (${sinkFailure}). ${ending}` },
-          { kept: [], restored: changes },
+          { ...draft, outcome, detail: `The edit failed (${sinkFailure ?? 'the guard was interrupted'}). ${ending}` },
+          { kept: standing, restored: changes },
         ),
       );
     }
@@ -134,7 +158,11 @@ export class Settler {
       const findings = await this.inspect(action, changes, heads);
       return { ...findings, holdCause: findings.holdCause ?? doubt };
     };
-    return runGuard.reckon(draft.id, inspect, (reckoning) => {
+    const receiptFor = (reckoning: Reckoning<DriftFindings>): Receipt => ({
+      ...withReckoning(draft, reckoning, receipts),
+      outputWithheld: (ending.withholds && reckoning.outcome !== 'kept') || undefined,
+    });
+    const record = (reckoning: Reckoning<DriftFindings>) => {
       const { authored, drift } = reckoning.findings;
       // What Git merges or pops into the tree is not the agent's own work.
       const { checkoutsIn, paths } = action.admitted;
@@ -144,19 +172,21 @@ export class Settler {
       if (ending.failed && reckoning.findings.own.length === 0) {
         return this.file({ ...draft, detail: 'It was admitted, but the agent did not carry it out.' });
       }
-      const outputWithheld = (ending.withholds && reckoning.outcome !== 'kept') || undefined;
-      return this.file({ ...withReckoning(draft, reckoning, receipts), outputWithheld });
-    });
+      return this.file(receiptFor(reckoning));
+    };
+    const announce = (planned: Reckoning<DriftFindings>) => receipts.announce(receiptFor(planned));
+    return runGuard.reckon(draft.id, sightFor(draft.learnt, action), { inspect, announce, record });
   }
 
   /** Why a change in this window may be somebody else's. */
   private doubtAbout(
     { openedAt, receipt }: OpenAction,
-    { expired }: Ending,
+    { expired, interrupted }: Ending,
     editorAnswered: boolean,
   ): string | undefined {
     if (expired)
       return 'the command never reported its end, so the change may be a later one of somebody else';
+    if (interrupted) return 'it could be checked only later, so the change may be somebody else\'s';
     if (!editorAnswered) return 'the editor did not say in time what the user had saved';
     // An agent that types into a terminal of its own shows up there too.
     const others = this.parts.people

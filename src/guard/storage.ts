@@ -17,7 +17,6 @@ import type { ReviewQueue } from './review-queue';
 import type { Site } from './site';
 import type { Authorship } from './survey/authorship';
 
-const MEGABYTE = 1024 * 1024;
 const DAY_MS = 24 * 60 * 60_000;
 /** A collection frees this much of the quota, so that the next one is not due at once. */
 const HEADROOM = 0.1;
@@ -58,7 +57,7 @@ export class Storage {
 
   get status(): CheckpointStatus {
     const { store, runGuard } = this.parts;
-    return { ...runGuard.progress, bytes: store.bytes, quota: this.limits.quota * MEGABYTE, failure: this.failure };
+    return { ...runGuard.progress, bytes: store.bytes, quota: store.quota(), failure: this.failure };
   }
 
   /** An agent or a window is here, so a checkpoint will be wanted. It is taken in the background. */
@@ -71,7 +70,7 @@ export class Storage {
   async upkeep(isQuiet: boolean): Promise<void> {
     const { store, runGuard } = this.parts;
     if (this.scannedAt === undefined && runGuard.progress.state !== 'ready') return;
-    const quota = this.limits.quota * MEGABYTE;
+    const quota = store.quota();
     const isFull = store.bytes > Math.max(quota, this.bytesAfterCollecting + quota * HEADROOM);
     const isDue = Date.now() - (statOf(this.marker)?.mtimeMs ?? 0) > DAY_MS;
     if (isFull || (isQuiet && isDue)) await this.collect();
@@ -90,8 +89,8 @@ export class Storage {
     return Math.max(0, before - store.bytes);
   }
 
-  private get limits() {
-    return this.parts.policies.current().policy.storage;
+  private get days(): number {
+    return this.parts.policies.current().policy.storage.days;
   }
 
   private async scan(): Promise<void> {
@@ -112,7 +111,7 @@ export class Storage {
   private async mark(ofWindows: Hashes): Promise<Set<string>> {
     const { store, receipts, actions, queue, holds, authorship } = this.parts;
     const kept = new Set<string>();
-    let room = this.limits.quota * MEGABYTE * (1 - HEADROOM);
+    let room = store.quota() * (1 - HEADROOM);
     const keep = (hashes: Hashes, { always }: { always: boolean }) => {
       const fresh = [...new Set(hashes)].filter((hash): hash is string => hash !== undefined && !kept.has(hash));
       const cost = fresh.reduce((sum, hash) => sum + store.sizeOf(hash), 0);
@@ -149,7 +148,7 @@ export class Storage {
 
   /** Newest first. */
   private async withinRetention() {
-    const oldest = new Date(Date.now() - this.limits.days * DAY_MS).toISOString();
+    const oldest = new Date(Date.now() - this.days * DAY_MS).toISOString();
     const found = [];
     for (let before: number | undefined, more = true; more; await nextTurn()) {
       const page = this.parts.receipts.ledger.page(1000, before);
@@ -173,7 +172,7 @@ export class Storage {
   private dropAbandoned(): void {
     const workspaces = dirname(this.parts.site.workspace.stateDir);
     // A running guard touches its marker daily, so two days of silence mean that there is none.
-    const silence = Math.max(this.limits.days, 2) * DAY_MS;
+    const silence = Math.max(this.days, 2) * DAY_MS;
     for (const name of readdirSync(workspaces)) {
       const inside = (...names: string[]) => join(workspaces, name, ...names);
       const lastUsed = Math.max(...['guard.pid', 'collected', 'ledger.jsonl'].map((file) => statOf(inside(file))?.mtimeMs ?? 0));

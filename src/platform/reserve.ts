@@ -7,6 +7,14 @@ const RESERVE_BYTES = 1024 * 1024;
 
 export const isDiskFull = (error: unknown): boolean => ['ENOSPC', 'EDQUOT'].includes(codeOf(error) ?? '');
 
+export async function unlessDiskFull(work: () => unknown): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (!isDiskFull(error)) throw error;
+  }
+}
+
 /** Disk space set aside, so that a receipt and a hold can still be written when the disk is full. */
 export class Reserve {
   private readonly file: string;

@@ -2,6 +2,7 @@ import { isRecoverable, reversed, type ChangeSet } from '../core/entries';
 import { ancestry, isInside } from '../core/paths';
 import type { Decision } from '../core/effects';
 import type { PathChange } from '../core/receipt';
+import { unlessDiskFull } from '../platform/reserve';
 import { Serial } from '../platform/serial';
 import { lastChanged } from './capture';
 import type { BlobStore } from './store';
@@ -112,8 +113,9 @@ export class RunGuard {
   writeAsPerson<Result>(paths: readonly string[], write: () => Result): Promise<Result> {
     return this.serial.run(async () => {
       const result = write();
-      if (this.windows.ids.length > 0) await this.windows.refresh({ only: paths });
-      this.windows.accept(isAtOrBelow(paths));
+      if (this.windows.ids.length === 0) return result;
+      await unlessDiskFull(() => this.windows.refresh({ only: paths }));
+      await unlessDiskFull(() => this.windows.accept(isAtOrBelow(paths)));
       return result;
     });
   }
@@ -137,8 +139,10 @@ export class RunGuard {
       }
       const result = await reckoner.record(reckoning);
       const accounted = new Set(reckoning.findings.own.map((change) => change.path));
-      if (reckoning.outcome !== 'kept') await this.windows.refresh({ only: [...reckoning.findings.drift, ...reckoning.restored.map(({ path }) => path)] });
-      this.windows.accept((path) => accounted.has(path));
+      // The result is on record, and the windows' own records are written again at the next look.
+      if (reckoning.outcome !== 'kept')
+        await unlessDiskFull(() => this.windows.refresh({ only: [...reckoning.findings.drift, ...reckoning.restored.map(({ path }) => path)] }));
+      await unlessDiskFull(() => this.windows.accept((path) => accounted.has(path)));
       return result;
     });
   }

@@ -66,6 +66,7 @@ export class Snapshot {
       report: (change) => void (innermost(change.path, knownRoots) && report(change)),
       entering: (folder, { dev }) => this.watcher.add(folder, dev),
       lastLook: this.last?.at ?? 0,
+      quota: this.store.quota(),
     };
     try {
       if (sight !== 'scan' && 'only' in sight) await this.parts.tracker.refresh(this.covered(sight.only, coverage), pass);
@@ -94,8 +95,8 @@ export class Snapshot {
       const fileRoots = roots.filter((root) => !manifest.childrenOf(root));
       // What counts as scratch depends on what Git tracks.
       const unseen = dirty.some((path) => (path + sep).includes(`${sep}.git${sep}`)) ? tracker.unseen : [];
-      const named = this.covered([...dirty, ...sight.also], pass.coverage);
-      await tracker.refresh(new Set([...fileRoots, ...tracker.restless, ...unseen, ...named]), pass);
+      const named = this.covered([...dirty, ...sight.also, ...tracker.restless, ...unseen], pass.coverage);
+      await tracker.refresh([...fileRoots, ...named], pass);
     }
     this.last = { at, terms, roots, identity };
   }

@@ -28,10 +28,9 @@ export class BlobStore {
   private batchBytes = 0;
   /** While garbage is being collected: what has been put since that began. */
   private wanted?: Set<string>;
-  /** In bytes. The store does not enforce it: the snapshot and the collector keep to it. */
-  quota = Infinity;
 
-  constructor(private readonly folder: string) {}
+  /** The store does not enforce its quota, in bytes: the snapshot and the collector keep to it. */
+  constructor(private readonly folder: string, readonly quota: () => number) {}
 
   get bytes(): number {
     void this.index;
@@ -105,7 +104,7 @@ export class BlobStore {
     try {
       const marked = await mark();
       const members = new Map<number, string[]>([...this.packBytes.keys()].map((segment) => [segment, []]));
-      const isOverQuota = this.bytes > this.quota;
+      const isOverQuota = this.bytes > this.quota();
       this.segment++;
       for (const [hash, { segment }] of this.index) members.get(segment)?.push(hash);
       for (const [segment, hashes] of members) {

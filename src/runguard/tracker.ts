@@ -23,6 +23,7 @@ export interface Pass {
   reclass?: 'keep' | 'drop';
   /** When the last look at the whole workspace began. */
   lastLook: number;
+  quota: number;
 }
 
 interface Stop {
@@ -89,7 +90,7 @@ export class Tracker {
     const stamp = stats && !stats.isDirectory() ? stampOf(stats) : undefined;
     const sameUnstored = stamp !== undefined && known?.entry.type === 'file' && known.entry.stamp === stamp;
     if (sameUnstored ? !pass.reclass : stamp !== undefined && known?.stamp === stamp) return false;
-    const entry = stats && capture(path, this.keep, stats, this.sizeLimit(known));
+    const entry = stats && capture(path, this.keep, stats, this.sizeLimit(known, pass));
     const changed = !sameEntry(known?.entry, entry);
     const isOld = !known && wasUnseen && stats && (stats.isDirectory() || stats.ctimeMs < pass.lastLook);
     if (changed && !isOld && !sameUnstored) pass.report({ path, before: known?.entry, after: entry });
@@ -102,8 +103,8 @@ export class Tracker {
   private readonly keep = (content: Buffer) => this.store.put(content);
 
   /** The snapshot leaves a quarter of the quota to history, and keeps its last quarter for small files. */
-  private sizeLimit(known: Known | undefined): number {
-    const used = this.manifest.bytes / this.store.quota;
+  private sizeLimit(known: Known | undefined, { quota }: Pass): number {
+    const used = this.manifest.bytes / quota;
     if (used < 0.5 || hashOf(known?.entry)) return MAX_CHECKPOINT_BYTES;
     return used < 0.75 ? SMALL_FILE_BYTES : 0;
   }

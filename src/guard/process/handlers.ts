@@ -24,6 +24,7 @@ export function statusOf({
   actions,
   measurer,
   remembered,
+  storage,
 }: Guard): GuardStatus {
   return {
     pid: process.pid,
@@ -33,6 +34,7 @@ export function statusOf({
     holds: holds.all,
     run: runs.status,
     fork: measurer.status,
+    checkpoints: storage.status,
     measuring: measurer.measuring,
     remembered: remembered.all,
     running: actions.all.map(({ receipt: { id, agent, summary } }) => ({ id, agent, summary })),
@@ -107,7 +109,7 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
     perform: ({ proposal, wait }) =>
       pipeline.submit(proposal, { executor: 'sink', deadline: deadlineAfter(wait), gone: client.closed }),
 
-    hook: (request) => guard.hookCalls.handle(request, client.closed),
+    hook: (request) => (guard.storage.prepare(), guard.hookCalls.handle(request, client.closed)),
     check: ({ proposal }) => pipeline.check(proposal),
     measure: ({ proposal }) => pipeline.check(proposal, { gone: client.closed }),
     cancelMeasurement: ({ id }) => (measurer.cancel(id), null),
@@ -129,6 +131,7 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
       return { before: sides.before, after: sides.after };
     },
     verify: () => receipts.ledger.verify(),
+    collectGarbage: async () => ({ freed: await guard.storage.collect() }),
 
     async approve({ id, revision, remember }) {
       const item = queue.awaiting(id);
@@ -185,6 +188,7 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
       const checked = roots.map((root) => checkedRoot(root, site.workspace.stateHome));
       site.setRoots([...people.roots, ...checked]);
       people.attach(client, checked);
+      guard.storage.prepare();
       if (measurer.status.state === 'untried') void measurer.probe();
       return statusOf(guard);
     },

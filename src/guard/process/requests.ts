@@ -103,6 +103,7 @@ const SCHEMAS: { [Method in keyof GuardApi]: z.ZodType<Params<GuardApi, Method>>
   check: z.object({ proposal }),
   measure: z.object({ proposal }),
   confirmPerson: z.object({ question: text.max(1000) }),
+  collectGarbage: nothing,
   cancelMeasurement: z.object({ id }),
   probeFork: nothing,
   trust: z.object({ id }),

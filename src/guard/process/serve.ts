@@ -6,6 +6,7 @@ import { Peer } from '../../platform/rpc';
 import type { Workspace } from '../../platform/workspace';
 import { createGuard, type Guard } from '../guard';
 import type { EditorWindow } from '../people';
+import { recover } from '../recovery';
 import { handlersFor } from './handlers';
 import { claimEndpoint } from './listen';
 import { parseRequest } from './requests';
@@ -16,6 +17,7 @@ const UPKEEP_MS = 500;
 const REST_FACTOR = 10;
 /** After a restart in mid-run, windows get this long to report what the person saved meanwhile. */
 const REATTACH_MS = 3000;
+const QUIET_MS = 20_000;
 const NOTIFY_MS = 30;
 
 /** Serves one workspace until the guard is idle or stopped. Returns at once if another guard serves it. */
@@ -33,14 +35,17 @@ export async function serve(workspace: Workspace, installation: string): Promise
   const guard = createGuard(workspace, installation, { onChange: notify });
   writeFileSync(join(workspace.stateDir, 'guard.pid'), String(process.pid), { mode: 0o600 });
 
+  const recovered = recover(guard).catch(console.error);
   const stopping = new AbortController();
   // The reply to `stop` must leave first.
   const stop = () => void setTimeout(() => stopping.abort());
   let clients = 0;
   let lastUsed = Date.now();
   server.on('connection', (socket) => {
-    const client: EditorWindow = new Peer(socket, (name, input) => {
+    const client: EditorWindow = new Peer(socket, async (name, input) => {
       const [method, params] = parseRequest(name, input);
+      lastUsed = Date.now();
+      await recovered;
       return handlers[method](params);
     });
     const handlers = handlersFor(guard, client, stop);
@@ -50,6 +55,7 @@ export async function serve(workspace: Workspace, installation: string): Promise
 
   const isIdle = () =>
     clients === 0 && !guard.runs.status && guard.actions.all.length === 0 && Date.now() - lastUsed > IDLE_MS;
+  await recovered;
   const watchPolicy = policyWatcher(guard, notify);
   for (let rest = guard.runs.status ? REATTACH_MS : UPKEEP_MS; !stopping.signal.aborted && !isIdle();) {
     await sleep(rest, undefined, { signal: stopping.signal }).catch(() => {});
@@ -59,6 +65,7 @@ export async function serve(workspace: Workspace, installation: string): Promise
     await guard.settler.expireOverdue().catch(console.error);
     await guard.runs.look().catch(console.error);
     rest = Math.max(UPKEEP_MS, REST_FACTOR * (Date.now() - began));
+    await guard.storage.upkeep(Date.now() - lastUsed > QUIET_MS).catch(console.error);
   }
 }
 
