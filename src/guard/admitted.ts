@@ -26,7 +26,10 @@ export function admittedBy({ plan, effects, repositories, learnt, admitted }: As
 }
 
 /** A watcher can miss a write through a hard link or a memory map, so it is relied on only where the writes are known. */
-export function sightFor(learnt: Assessment['learnt'], { admitted, terms }: { admitted: Admitted; terms: Terms }): Sight {
+export function sightFor(
+  learnt: Assessment['learnt'],
+  { admitted, terms }: { admitted: Admitted; terms: Terms },
+): Sight {
   const isForeseen = learnt === 'read' || (learnt === 'measured' && terms.scopes.length === 0);
   return isForeseen ? { also: admitted.paths } : 'scan';
 }

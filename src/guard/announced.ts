@@ -14,7 +14,10 @@ interface AnnouncedParts {
 }
 
 /** Completes a restore or an undo that was cut short, and files its receipt. */
-export async function finishAnnounced(planned: Receipt, { receipts, runGuard, store, holds }: AnnouncedParts): Promise<Receipt> {
+export async function finishAnnounced(
+  planned: Receipt,
+  { receipts, runGuard, store, holds }: AnnouncedParts,
+): Promise<Receipt> {
   const { kept, restored } = receipts.changesOf(planned);
   const isUndo = planned.kind === 'undo';
   const writes = isUndo ? kept : restored.map(reversed);
@@ -27,14 +30,28 @@ export async function finishAnnounced(planned: Receipt, { receipts, runGuard, st
   const ending = failures[0]
     ? `and could not write ${receipts.name([...failed])}: ${failures[0].cause}. That was left as it is.`
     : 'and finished it afterwards.';
-  const detail = [planned.detail, `The guard was interrupted during this ${isUndo ? 'undo' : 'restore'}, ${ending}`];
+  const detail = [
+    planned.detail,
+    `The guard was interrupted during this ${isUndo ? 'undo' : 'restore'}, ${ending}`,
+  ];
   const receipt = receipts.withChanges(
-    { ...planned, outcome: failed.size > 0 ? 'held' : planned.outcome, detail: detail.filter(Boolean).join(' ') },
+    {
+      ...planned,
+      outcome: failed.size > 0 ? 'held' : planned.outcome,
+      detail: detail.filter(Boolean).join(' '),
+    },
     isUndo
       ? { kept: kept.filter(isDone), restored }
-      : { kept: [...kept, ...restored.filter((change) => !isDone(change))], restored: restored.filter(isDone) },
+      : {
+          kept: [...kept, ...restored.filter((change) => !isDone(change))],
+          restored: restored.filter(isDone),
+        },
   );
   if (receipt.outcome === 'held')
-    holds.place(isUndo || planned.kind === 'direct' ? EVERY_AGENT : planned.agent, receipt.detail ?? '', receipt.id);
+    holds.place(
+      isUndo || planned.kind === 'direct' ? EVERY_AGENT : planned.agent,
+      receipt.detail ?? '',
+      receipt.id,
+    );
   return receipts.file(receipt);
 }

@@ -56,7 +56,11 @@ export class Dispatcher {
     let plan: EditPlan | undefined;
     try {
       // The first checkpoint of a large workspace can outlast a capability, so a command's comes first.
-      if (!assessment.plan) await runGuard.begin(draft.id, sightFor(assessment.learnt, { ...assessment, admitted: admittedBy(assessment) }));
+      if (!assessment.plan)
+        await runGuard.begin(
+          draft.id,
+          sightFor(assessment.learnt, { ...assessment, admitted: admittedBy(assessment) }),
+        );
       plan = this.open(assessment, draft, executor);
     } catch (error) {
       if (continues) await settler.finish(draft.id, {});
@@ -174,7 +178,9 @@ export class Dispatcher {
 
 const didNotRun = (draft: Receipt, error: unknown): Receipt => ({
   ...draft,
-  detail: isDiskFull(error) ? 'It did not run: the disk is too full for a checkpoint. Ask the user to free some space.' : `It did not run: ${messageOf(error)}. Propose it again.`,
+  detail: isDiskFull(error)
+    ? 'It did not run: the disk is too full for a checkpoint. Ask the user to free some space.'
+    : `It did not run: ${messageOf(error)}. Propose it again.`,
 });
 
 function bindingOf(

@@ -88,7 +88,10 @@ export function rollBack(
   for (const path of window.paths) ifPresent(() => rmSync(draftOf(path), { force: true }));
   const planned = new Map(window.planned.map(([path, after]) => [path, after]));
   const all = changesOnDisk(window, store);
-  const changes = all.filter(({ path, after }) => !plannedOnly || !after || after.type === 'dir' || isAsPlanned(planned.get(path), after));
+  const changes = all.filter(
+    ({ path, after }) =>
+      !plannedOnly || !after || after.type === 'dir' || isAsPlanned(planned.get(path), after),
+  );
   if (changes.length > 0) announce(changes);
   const failures = writeEntries(changes.map(reversed), (hash) => store.get(hash));
   const failed = new Set(failures.map(({ path }) => path));

@@ -39,7 +39,10 @@ export function createGuard(
   const { stateDir } = workspace;
   const site = new Site(workspace, { ...surroundings, installation });
   const policies = new PolicySource(site, loadShippedPolicies(join(installation, 'policies')));
-  const store = new BlobStore(join(stateDir, 'store-v1'), () => policies.current().policy.storage.quota * 1024 * 1024);
+  const store = new BlobStore(
+    join(stateDir, 'store-v1'),
+    () => policies.current().policy.storage.quota * 1024 * 1024,
+  );
   const reserve = new Reserve(stateDir);
   const authorship = Authorship.in(stateDir);
   const people = new People();
@@ -57,7 +60,9 @@ export function createGuard(
     isUnsaved: people.isUnsaved,
     activeRun: () => runs.status,
   });
-  const snapshot = new Snapshot(stateDir, store, () => coverageFor(judge.classifier(), policies.current().policy.paths));
+  const snapshot = new Snapshot(stateDir, store, () =>
+    coverageFor(judge.classifier(), policies.current().policy.paths),
+  );
   const runGuard = new RunGuard(new Windows(stateDir, store, snapshot), store);
 
   const state = {

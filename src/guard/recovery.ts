@@ -30,4 +30,3 @@ export async function recover(guard: Guard): Promise<void> {
     }
   }
 }
-

@@ -203,7 +203,11 @@ export class Runs {
     return withReckoning({ ...draft, checkpoint: { at: run.startedAt } }, reckoning, receipts);
   }
 
-  private async record(id: string, run: Run, reckoning: Reckoning<DriftFindings>): Promise<Receipt | undefined> {
+  private async record(
+    id: string,
+    run: Run,
+    reckoning: Reckoning<DriftFindings>,
+  ): Promise<Receipt | undefined> {
     const { receipts, holds } = this.parts;
     const { authored, drift, decision } = reckoning.findings;
     this.madeInRun.record(authored.filter((change) => !drift.has(change.path)));

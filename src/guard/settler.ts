@@ -67,7 +67,11 @@ export class Settler {
 
   async expireOverdue(): Promise<void> {
     for (const { receipt, expiresAt } of this.parts.actions.all) {
-      if (expiresAt <= Date.now()) await this.finish(receipt.id, this.postponed.has(receipt.id) ? { interrupted: true } : { expired: true });
+      if (expiresAt <= Date.now())
+        await this.finish(
+          receipt.id,
+          this.postponed.has(receipt.id) ? { interrupted: true } : { expired: true },
+        );
     }
   }
 
@@ -97,7 +101,8 @@ export class Settler {
   /** The checkpoint is all that can bring the old files back, so it stays open until there is room to compare. */
   private postpone(draft: Receipt, action: OpenAction): Receipt {
     action.expiresAt = Date.now() + RETRY_MS;
-    const detail = 'The disk is full, so RunGuard could not check what this did. Its checkpoint is kept, and the agent is held. Free some space, then release it.';
+    const detail =
+      'The disk is full, so RunGuard could not check what this did. Its checkpoint is kept, and the agent is held. Free some space, then release it.';
     const receipt: Receipt = { ...draft, outcome: 'held', detail, unchecked: true };
     if (!this.postponed.has(draft.id)) this.file(receipt);
     this.postponed.add(draft.id);
@@ -114,7 +119,8 @@ export class Settler {
     if (sinkFailure ?? isCutShort) {
       const { changes, standing, failures } = rollBack(window, store, {
         plannedOnly: sinkFailure === undefined,
-        announce: (restored) => receipts.announce(receipts.withChanges({ ...draft, outcome: 'restored' }, { kept: [], restored })),
+        announce: (restored) =>
+          receipts.announce(receipts.withChanges({ ...draft, outcome: 'restored' }, { kept: [], restored })),
       });
       await runGuard.accept(window.paths);
       const outcome = failures.length > 0 ? 'held' : changes.length > 0 ? 'restored' : 'prevented';
@@ -123,7 +129,11 @@ export class Settler {
         : 'Nothing of it stands.';
       return this.file(
         receipts.withChanges(
-          { ...draft, outcome, detail: `The edit failed (${sinkFailure ?? 'the guard was interrupted'}). ${ending}` },
+          {
+            ...draft,
+            outcome,
+            detail: `The edit failed (${sinkFailure ?? 'the guard was interrupted'}). ${ending}`,
+          },
           { kept: standing, restored: changes },
         ),
       );
@@ -186,7 +196,7 @@ export class Settler {
   ): string | undefined {
     if (expired)
       return 'the command never reported its end, so the change may be a later one of somebody else';
-    if (interrupted) return 'it could be checked only later, so the change may be somebody else\'s';
+    if (interrupted) return "it could be checked only later, so the change may be somebody else's";
     if (!editorAnswered) return 'the editor did not say in time what the user had saved';
     // An agent that types into a terminal of its own shows up there too.
     const others = this.parts.people

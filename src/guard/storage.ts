@@ -113,7 +113,9 @@ export class Storage {
     const kept = new Set<string>();
     let room = store.quota() * (1 - HEADROOM);
     const keep = (hashes: Hashes, { always }: { always: boolean }) => {
-      const fresh = [...new Set(hashes)].filter((hash): hash is string => hash !== undefined && !kept.has(hash));
+      const fresh = [...new Set(hashes)].filter(
+        (hash): hash is string => hash !== undefined && !kept.has(hash),
+      );
       const cost = fresh.reduce((sum, hash) => sum + store.sizeOf(hash), 0);
       if (cost > room && !always) return;
       for (const hash of fresh) kept.add(hash);
@@ -155,16 +157,25 @@ export class Storage {
       const young = page.receipts.filter(({ at, dispatch }) => (dispatch?.at ?? at) >= oldest);
       for (const { changeSet, measurement, outcome, kind } of young)
         if (changeSet ?? measurement?.diffs)
-          found.push({ changeSet, measurement: { diffs: measurement?.diffs }, replaced: outcome !== 'kept' || kind === 'undo' });
+          found.push({
+            changeSet,
+            measurement: { diffs: measurement?.diffs },
+            replaced: outcome !== 'kept' || kind === 'undo',
+          });
       before = page.next;
       more = before !== undefined && young.length > 0;
     }
     return found;
   }
 
-  private hashesOf({ changeSet, measurement }: Pick<Receipt, 'changeSet'> & { measurement?: { diffs?: string } }): Hashes {
+  private hashesOf({
+    changeSet,
+    measurement,
+  }: Pick<Receipt, 'changeSet'> & { measurement?: { diffs?: string } }): Hashes {
     const { store, receipts } = this.parts;
-    const { kept, restored } = receipts.changesOf({ changeSet: changeSet && store.has(changeSet) ? changeSet : undefined });
+    const { kept, restored } = receipts.changesOf({
+      changeSet: changeSet && store.has(changeSet) ? changeSet : undefined,
+    });
     return [changeSet, measurement?.diffs, ...hashesIn(kept), ...hashesIn(restored)];
   }
 
@@ -175,12 +186,15 @@ export class Storage {
     const silence = Math.max(this.days, 2) * DAY_MS;
     for (const name of readdirSync(workspaces)) {
       const inside = (...names: string[]) => join(workspaces, name, ...names);
-      const lastUsed = Math.max(...['guard.pid', 'collected', 'ledger.jsonl'].map((file) => statOf(inside(file))?.mtimeMs ?? 0));
+      const lastUsed = Math.max(
+        ...['guard.pid', 'collected', 'ledger.jsonl'].map((file) => statOf(inside(file))?.mtimeMs ?? 0),
+      );
       const isUnfinished = () =>
         ['pending', 'actions', 'windows', 'intents'].some((folder) => namesIn(inside(folder))?.length) ||
         readRecord<unknown[]>(inside('holds.json'))?.length;
       if (lastUsed === 0 || Date.now() - lastUsed < silence || isUnfinished()) continue;
-      for (const part of ['manifest-v1.jsonl', 'store-v1', 'reserve']) rmSync(inside(part), { recursive: true, force: true });
+      for (const part of ['manifest-v1.jsonl', 'store-v1', 'reserve'])
+        rmSync(inside(part), { recursive: true, force: true });
     }
   }
 }

@@ -51,7 +51,12 @@ export async function undo(
     summary: `${restored.length > 0 ? 'Reinstate' : 'Undo'} ${receipts.name(notablePaths(wanted))}`,
     decision: { verdict: 'ALLOW', rule: 'user', reason: `The user asked to undo receipt ${original.id}.` },
   });
-  const receipt: Receipt = { ...draft, checkpoint: { at: draft.at }, dispatch: { at: draft.at, by: 'sink' }, outcome: 'kept' };
+  const receipt: Receipt = {
+    ...draft,
+    checkpoint: { at: draft.at },
+    dispatch: { at: draft.at, by: 'sink' },
+    outcome: 'kept',
+  };
   receipts.announce(receipts.withChanges(receipt, { kept: wanted, restored: [] }));
   const failures = await runGuard.writeAsPerson(paths, () => writeEntries(wanted, (hash) => store.get(hash)));
   const done = wanted.filter(({ path }) => !failures.some((failure) => failure.path === path));

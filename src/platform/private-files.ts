@@ -32,7 +32,8 @@ function publish(path: string, content: Content, mode: number, place: typeof ren
   try {
     const file = openSync(draft, 'w', mode);
     try {
-      for (const part of typeof content === 'string' || Buffer.isBuffer(content) ? [content] : content) writeFileSync(file, part);
+      for (const part of typeof content === 'string' || Buffer.isBuffer(content) ? [content] : content)
+        writeFileSync(file, part);
       fsyncSync(file);
     } finally {
       closeSync(file);

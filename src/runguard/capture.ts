@@ -56,7 +56,12 @@ export function contentOf(path: string): Buffer | undefined {
 }
 
 /** What stands at a path now. Sockets, FIFOs and devices hold no work and count as absent. */
-export function capture(path: string, keep: Keep, stats = statOf(path), sizeLimit = MAX_CHECKPOINT_BYTES): Entry | undefined {
+export function capture(
+  path: string,
+  keep: Keep,
+  stats = statOf(path),
+  sizeLimit = MAX_CHECKPOINT_BYTES,
+): Entry | undefined {
   if (!stats) return undefined;
   const mode = stats.mode & 0o7777;
   if (stats.isDirectory()) return { type: 'dir', mode };

@@ -1,21 +1,28 @@
-import { basename, join, sep } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Classifier } from '../core/classify';
 import { AGENT_HOME_FOLDERS, WATCHED_HOME_FILES } from '../core/known-paths';
-import { ancestry, below, innermost } from '../core/paths';
+import { ancestry, innermost } from '../core/paths';
+import type { Policy } from '../core/policy';
 import { gitFolders, repositoryOf } from '../platform/git';
 import { launcherPath } from '../platform/launcher';
 import { resolveEntry, resolvePath } from '../platform/resolve-path';
 import { statOf } from './capture';
+import { inGitFolder, isGitInternal, isSmallHistory } from './git-internals';
 import { hookFilesOf } from './hook-files';
-import type { Coverage } from './tracker';
 import { DRAFT_ENDING } from './write-entries';
 
-/** Of a Git folder: refs, hooks and config. `objects` itself is listed so that its loss shows. */
-const COVERED_IN_GIT =
-  /^(HEAD|packed-refs|config|config\.worktree|objects|info|info\/(attributes|exclude)|(refs|hooks)(\/.*)?)$/s;
+export interface Coverage {
+  roots: string[];
+  /** Changes when a path may have come into or gone out of the coverage. */
+  terms: string;
+  /** `closely` is for files whose change is always drift. `never` is for passing files that no restore needs. */
+  of(path: string): 'yes' | 'closely' | 'no' | 'never';
+}
+
+const PASSING_IN_GIT = /\.lock$|(^|\/)\.?tmp[_-][^/]*$/;
 
 /** Checkpoints cover the workspace less its scratch, and the files outside it that could disarm Firebreak. */
-export function coverageFor(classifier: Classifier): Coverage {
+export function coverageFor(classifier: Classifier, listed: Policy['paths']): Coverage {
   const { roots, home, stateHome } = classifier.places;
   const watched = [
     join(stateHome, 'policy.yaml'),
@@ -33,18 +40,30 @@ export function coverageFor(classifier: Classifier): Coverage {
       path,
       all.filter((other) => other !== path),
     );
+  const tops = [...new Set([...roots, ...folders, ...watched])].filter((path, _, all) => outermost(path, all));
+  const smallHistories = new Map<string, boolean>();
+  const isSmall = (folder: string) => {
+    if (!smallHistories.has(folder)) smallHistories.set(folder, isSmallHistory(folder));
+    return smallHistories.get(folder);
+  };
   return {
-    roots: [...new Set([...roots, ...folders, ...watched])].filter((path, _, all) => outermost(path, all)),
-    includes(path) {
-      if (path.endsWith(DRAFT_ENDING)) return false;
+    roots: tops,
+    terms: JSON.stringify([tops, listed]),
+    of(path) {
+      if (path.endsWith(DRAFT_ENDING)) return 'never';
       const inWorkspace = innermost(path, roots) !== undefined;
-      if (!inWorkspace && !onTheWay.has(path) && !innermost(path, watched)) return false;
-      const inGit = path.lastIndexOf(`${sep}.git${sep}`);
-      if (inGit >= 0)
-        return (
-          COVERED_IN_GIT.test(below(path, path.slice(0, inGit + 5))) && !basename(path).endsWith('.lock')
-        );
-      return !inWorkspace || classifier.classOf(path, 'modify') !== 'scratch';
+      if (!inWorkspace && !onTheWay.has(path) && !innermost(path, watched)) return 'never';
+      const git = inGitFolder(path);
+      if (git && PASSING_IN_GIT.test(git.name)) return 'never';
+      if (git && !isGitInternal(path)) return git.name.startsWith('refs/') ? 'yes' : 'closely';
+      if (git) {
+        const isSubmodule = git.name.startsWith('modules/') && basename(path) === 'objects';
+        return git.name !== 'lfs' && isSmall(git.folder) && (!isSubmodule || isSmall(dirname(path)))
+          ? 'yes'
+          : 'no';
+      }
+      const pathClass = inWorkspace ? classifier.classOf(path, 'modify') : 'outside';
+      return pathClass === 'scratch' ? 'no' : pathClass === 'workspace' ? 'yes' : 'closely';
     },
   };
 }

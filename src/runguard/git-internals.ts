@@ -26,7 +26,9 @@ export function isGitInternal(path: string): boolean {
 export function isSmallHistory(gitFolder: string): boolean {
   const packs = join(gitFolder, 'objects', 'pack');
   const bytes = (namesIn(packs) ?? []).reduce((sum, name) => sum + (statOf(join(packs, name))?.size ?? 0), 0);
-  return bytes <= MAX_PACK_BYTES && (namesIn(join(gitFolder, 'objects', '17')) ?? []).length <= MAX_LOOSE_SAMPLE;
+  return (
+    bytes <= MAX_PACK_BYTES && (namesIn(join(gitFolder, 'objects', '17')) ?? []).length <= MAX_LOOSE_SAMPLE
+  );
 }
 
 const isPack = (path: string) => path.endsWith('.pack');

@@ -49,7 +49,8 @@ export class Manifest {
   }
 
   *hashes(): Generator<string | undefined> {
-    for (const children of this.folders.values()) for (const { entry } of children.values()) yield hashOf(entry);
+    for (const children of this.folders.values())
+      for (const { entry } of children.values()) yield hashOf(entry);
   }
 
   /** `compact` drops the lines that later ones replaced, which may name content that is no longer stored. */

@@ -128,7 +128,11 @@ export class RunGuard {
     });
   }
 
-  reckon<Found extends Findings, Result>(id: string, sight: Sight, reckoner: Reckoner<Found, Result>): Promise<Result> {
+  reckon<Found extends Findings, Result>(
+    id: string,
+    sight: Sight,
+    reckoner: Reckoner<Found, Result>,
+  ): Promise<Result> {
     return this.serial.run(async () => {
       await this.windows.refresh(sight);
       const seen = this.windows.changesIn(id);
@@ -141,7 +145,11 @@ export class RunGuard {
       const accounted = new Set(reckoning.findings.own.map((change) => change.path));
       // The result is on record, and the windows' own records are written again at the next look.
       if (reckoning.outcome !== 'kept')
-        await unlessDiskFull(() => this.windows.refresh({ only: [...reckoning.findings.drift, ...reckoning.restored.map(({ path }) => path)] }));
+        await unlessDiskFull(() =>
+          this.windows.refresh({
+            only: [...reckoning.findings.drift, ...reckoning.restored.map(({ path }) => path)],
+          }),
+        );
       await unlessDiskFull(() => this.windows.accept((path) => accounted.has(path)));
       return result;
     });
@@ -153,7 +161,9 @@ export class RunGuard {
     const untouched = { version: 1 as const, findings, kept: own, restored: [], failures: [], unstored };
     if (drift.size === 0) return { ...untouched, outcome: 'kept' };
     const lostHistory = beyondRepair.find((folder) => [...drift].some((path) => isInside(path, folder)));
-    const holdCause = lostHistory ? `the Git history in ${lostHistory} is gone, and it was too large to checkpoint` : findings.holdCause;
+    const holdCause = lostHistory
+      ? `the Git history in ${lostHistory} is gone, and it was too large to checkpoint`
+      : findings.holdCause;
     if (holdCause) return { ...untouched, outcome: 'held', holdCause };
 
     // Reverting must not destroy content that the store could not save, and cannot bring such content back.
@@ -165,12 +175,18 @@ export class RunGuard {
   }
 
   private restore<Found extends Findings>(planned: Reckoning<Found>): Reckoning<Found> {
-    return withFailures(planned, writeEntries(planned.restored.map(reversed), (hash) => this.store.get(hash)));
+    return withFailures(
+      planned,
+      writeEntries(planned.restored.map(reversed), (hash) => this.store.get(hash)),
+    );
   }
 }
 
 /** What could not be restored stands, and holds the agent. */
-function withFailures<Found extends Findings>(reckoning: Reckoning<Found>, more: WriteFailure[]): Reckoning<Found> {
+function withFailures<Found extends Findings>(
+  reckoning: Reckoning<Found>,
+  more: WriteFailure[],
+): Reckoning<Found> {
   const failures = [...reckoning.failures, ...more];
   const failed = new Set(failures.map((failure) => failure.path));
   const restored = new Set(reckoning.restored.filter((change) => !failed.has(change.path)));

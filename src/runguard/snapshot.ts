@@ -69,7 +69,8 @@ export class Snapshot {
       quota: this.store.quota(),
     };
     try {
-      if (sight !== 'scan' && 'only' in sight) await this.parts.tracker.refresh(this.covered(sight.only, coverage), pass);
+      if (sight !== 'scan' && 'only' in sight)
+        await this.parts.tracker.refresh(this.covered(sight.only, coverage), pass);
       else await this.refreshAll(sight, isIdle, pass);
     } catch (error) {
       this.watcher.doubt();
@@ -109,7 +110,11 @@ export class Snapshot {
       if (root === undefined) continue;
       const above = [...ancestry(path)].filter((folder) => folder.length >= root.length);
       const start = above.findLast((each) => this.manifest.get(each)?.entry.type !== 'dir') ?? path;
-      starts.add(resolveEntry(start) === start ? start : (above.findLast((each) => !statOf(each)?.isDirectory()) ?? root));
+      starts.add(
+        resolveEntry(start) === start
+          ? start
+          : (above.findLast((each) => !statOf(each)?.isDirectory()) ?? root),
+      );
     }
     return starts;
   }

@@ -1,4 +1,13 @@
-import { closeSync, openSync, readdirSync, readFileSync, readSync, rmSync, statSync, truncateSync } from 'node:fs';
+import {
+  closeSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  rmSync,
+  statSync,
+  truncateSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { sha256 } from '../core/digest';
@@ -30,7 +39,10 @@ export class BlobStore {
   private wanted?: Set<string>;
 
   /** The store does not enforce its quota, in bytes: the snapshot and the collector keep to it. */
-  constructor(private readonly folder: string, readonly quota: () => number) {}
+  constructor(
+    private readonly folder: string,
+    readonly quota: () => number,
+  ) {}
 
   get bytes(): number {
     void this.index;

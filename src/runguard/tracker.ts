@@ -85,7 +85,8 @@ export class Tracker {
         return false;
       }
     }
-    if (stats && stats.nlink > 1 && stats.isFile() && !path.includes(`${sep}.git${sep}`)) this.restless.add(path);
+    if (stats && stats.nlink > 1 && stats.isFile() && !path.includes(`${sep}.git${sep}`))
+      this.restless.add(path);
 
     const stamp = stats && !stats.isDirectory() ? stampOf(stats) : undefined;
     const sameUnstored = stamp !== undefined && known?.entry.type === 'file' && known.entry.stamp === stamp;

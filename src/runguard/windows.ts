@@ -99,8 +99,10 @@ export class Windows {
     for (const window of ids.flatMap((id) => this.open.get(id) ?? [])) {
       const accounted = [...window.baseline.keys()].filter(isAccounted);
       for (const path of accounted) window.baseline.delete(path);
-      const { heads, partial } = this.changesIn(window.id).changes.length === 0 ? this.repositories() : window;
-      if (accounted.length > 0 || JSON.stringify(heads) !== JSON.stringify(window.heads)) this.unsaved.add(window);
+      const { heads, partial } =
+        this.changesIn(window.id).changes.length === 0 ? this.repositories() : window;
+      if (accounted.length > 0 || JSON.stringify(heads) !== JSON.stringify(window.heads))
+        this.unsaved.add(window);
       Object.assign(window, { heads, partial });
     }
     this.save();
@@ -148,7 +150,9 @@ export class Windows {
     const above = firstRoot === undefined ? undefined : repositoryOf(firstRoot);
     const repositories = new Set([...(above ? [above] : []), ...manifest.repositories]);
     return {
-      heads: Object.fromEntries([...repositories].map((repository) => [repository, headOf(repository) ?? ''])),
+      heads: Object.fromEntries(
+        [...repositories].map((repository) => [repository, headOf(repository) ?? '']),
+      ),
       partial: [...new Set([...unseen].flatMap((path) => inGitFolder(path)?.folder ?? []))],
     };
   }

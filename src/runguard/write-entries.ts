@@ -54,7 +54,8 @@ export function writeEntries(
   });
   each(childrenFirst, ({ path, before, after }) => {
     // A write that was interrupted may already have replaced it.
-    if (before && before.type !== after?.type && typeAt(path) !== after?.type) remove(path, before, after !== undefined);
+    if (before && before.type !== after?.type && typeAt(path) !== after?.type)
+      remove(path, before, after !== undefined);
   });
   each(parentsFirst, ({ path, before, after }) => {
     if (!after) return;

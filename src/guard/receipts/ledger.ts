@@ -47,9 +47,18 @@ export class Ledger {
     this.last = this.recover();
   }
 
-  append(receipt: Receipt): void {
-    const { line, link } = sealEntry(this.key, this.last, receipt);
-    this.newest.set(receipt.id, appendWhole(this.file, `${line}\n`));
+  append(...receipts: Receipt[]): void {
+    let link = this.last;
+    const lines = receipts.map((receipt) => {
+      const sealed = sealEntry(this.key, link, receipt);
+      link = sealed.link;
+      return { id: receipt.id, text: `${sealed.line}\n` };
+    });
+    let start = appendWhole(this.file, lines.map(({ text }) => text).join(''));
+    for (const { id, text } of lines) {
+      this.newest.set(id, start);
+      start += Buffer.byteLength(text);
+    }
     this.last = link;
     const head = openSync(this.headFile, constants.O_WRONLY | constants.O_CREAT, 0o600);
     try {

@@ -147,7 +147,9 @@ export class Receipts {
   changesOf({ changeSet }: Pick<Receipt, 'changeSet'>): ChangeSet {
     if (!changeSet) return { version: 1, kept: [], restored: [] };
     if (!this.store.has(changeSet))
-      throw new UserError("This receipt's saved files are gone: they were past the policy's storage.days or storage.quota.");
+      throw new UserError(
+        "This receipt's saved files are gone: they were past the policy's storage.days or storage.quota.",
+      );
     return JSON.parse(this.store.get(changeSet).toString()) as ChangeSet;
   }
 

@@ -13,7 +13,8 @@ export function withReckoning(
   receipts: Receipts,
 ): Receipt {
   const { outcome, findings, unstored } = reckoning;
-  const notCheckpointed = unstored.length > 0 ? { paths: unstored.slice(0, NAMED_UNSTORED), count: unstored.length } : undefined;
+  const notCheckpointed =
+    unstored.length > 0 ? { paths: unstored.slice(0, NAMED_UNSTORED), count: unstored.length } : undefined;
   const receipt = receipts.withChanges(
     { ...draft, outcome, detail: explain(reckoning, receipts), notCheckpointed },
     reckoning,

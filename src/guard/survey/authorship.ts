@@ -71,7 +71,8 @@ export class Authorship {
   /** Forgets files that are gone, and gives the stored contents that the rest refer to. */
   compact(): (string | undefined)[] {
     // A file that a branch switch or a stash took away may come back, so a short record is left whole.
-    if (this.works.size > COMPACT_FROM) for (const path of this.works.keys()) if (!statOf(path)) this.works.delete(path);
+    if (this.works.size > COMPACT_FROM)
+      for (const path of this.works.keys()) if (!statOf(path)) this.works.delete(path);
     if (this.journal) writeAtomically(this.journal, asJournalLines([...this.works]));
     return [...this.works.values()].map(({ origin }) => hashOf(origin?.entry));
   }

@@ -90,9 +90,7 @@ export async function findDrift(
   const findings: DriftFindings = { own: changes, authored, effects, drift };
   if (drift.size === 0) return findings;
   findings.decision = decide(refused, judgement);
-  if (git.destroyed[0]) {
-    findings.holdCause = `the Git history of ${judgement.label(git.destroyed[0])} is gone, and checkpoints do not hold it`;
-  } else if (await touchesMovedTree(drift, git.moved, git.revisions)) {
+  if (await touchesMovedTree(drift, git.moved, git.revisions)) {
     findings.holdCause = 'HEAD has moved, and restoring part of the tracked tree would mix two commits';
   }
   return findings;

@@ -2,6 +2,7 @@ import { sep } from 'node:path';
 import { below } from '../../core/paths';
 import type { Entry, PathChange } from '../../core/receipt';
 import { askGit, headOf, isObjectId, type AskGit } from '../../platform/git';
+import { damagedGitFolders } from '../../runguard/git-internals';
 import type { Heads } from '../../runguard/windows';
 import { committedVersions } from './committed';
 import type { History, Survey } from './survey';
@@ -12,8 +13,6 @@ export interface GitAccount {
   ordinary: Set<string>;
   /** The repositories whose HEAD names another commit than before. */
   moved: Set<string>;
-  /** The repositories whose objects are gone. */
-  destroyed: string[];
   /** The commits whose content is safe, the one that HEAD named before first. */
   revisions: (repository: string) => string[];
 }
@@ -40,17 +39,14 @@ export async function accountForGit(
   const account: GitAccount = {
     ordinary: new Set(),
     moved: new Set(),
-    destroyed: [],
     revisions: (repository) => safe.get(repository) ?? ['HEAD'],
   };
   const safe = new Map<string, string[]>();
   const byRepository = groupByRepository(changes, survey, history);
   for (const repository of new Set([...Object.keys(heads), ...byRepository.keys()])) {
     const own = byRepository.get(repository) ?? [];
-    if (own.some(({ name, before, after }) => name === 'objects' && before && !after)) {
-      account.destroyed.push(repository);
-      continue;
-    }
+    // Nothing is bookkeeping in a repository that has lost its history.
+    if (damagedGitFolders(own).size > 0) continue;
     for (const change of own)
       if (await isBookkeeping(change, repository, own, git)) account.ordinary.add(change.path);
     const oldHead = heads[repository];
