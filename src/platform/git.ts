@@ -102,8 +102,14 @@ export const isObjectId = (text: string | undefined): text is string =>
 export function headOf(repository: string): string | undefined {
   const { own, common } = gitFolders(repository);
   const head = readLine(join(own, 'HEAD'));
-  const commit = head?.startsWith('ref: refs/') ? readLine(join(common, head.slice(5))) : head;
+  const commit = head?.startsWith('ref: refs/') ? (readLine(join(common, head.slice(5))) ?? packedRef(common, head.slice(5))) : head;
   return isObjectId(commit)
     ? commit
     : askGitSync(repository, ['rev-parse', '--verify', '-q', 'HEAD'])?.trim();
+}
+
+function packedRef(gitFolder: string, ref: string): string | undefined {
+  const text = ifPresent(() => readFileSync(join(gitFolder, 'packed-refs'), 'utf8')) ?? '';
+  const end = text.indexOf(` ${ref}\n`);
+  return end < 0 ? undefined : text.slice(text.lastIndexOf('\n', end) + 1, end);
 }

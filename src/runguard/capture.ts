@@ -6,6 +6,7 @@ import {
   readdirSync,
   readFileSync,
   readlinkSync,
+  readSync,
   type Stats,
 } from 'node:fs';
 import { dirname, sep } from 'node:path';
@@ -36,7 +37,7 @@ export const namesIn = (folder: string): string[] | undefined => ifReadable(() =
 
 /** Changes whenever a file does. ctime catches an edit that keeps the size and puts mtime back. */
 export const stampOf = (stats: Stats): string =>
-  `${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}:${stats.ino}`;
+  [stats.size, stats.mtimeMs, stats.ctimeMs, stats.ino].join(':');
 
 /** When a path last changed. A deletion leaves its time on the nearest folder that still stands. */
 export function lastChanged(path: string): number {
@@ -44,11 +45,15 @@ export function lastChanged(path: string): number {
 }
 
 /** Never follows a link or waits on a FIFO that took the file's place after it was listed. */
-export function contentOf(path: string): Buffer | undefined {
+export function contentOf(path: string, expectedSize?: number): Buffer | undefined {
   return ifReadable(() => {
     const file = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
     try {
-      return readFileSync(file);
+      if (expectedSize === undefined) return readFileSync(file);
+      // One call in place of three. The spare byte shows a file that has grown.
+      const content = Buffer.allocUnsafe(expectedSize + 1);
+      const isWhole = readSync(file, content, 0, content.length, 0) === expectedSize;
+      return isWhole ? content.subarray(0, expectedSize) : readFileSync(file);
     } finally {
       closeSync(file);
     }
@@ -67,7 +72,7 @@ export function capture(
   if (stats.isDirectory()) return { type: 'dir', mode };
   if (stats.isSymbolicLink()) return ifPresent(() => ({ type: 'link', target: readlinkSync(path) }));
   if (!stats.isFile()) return undefined;
-  const content = stats.size <= sizeLimit ? contentOf(path) : undefined;
+  const content = stats.size <= sizeLimit ? contentOf(path, stats.size) : undefined;
   if (content) return { type: 'file', mode, size: content.length, hash: keep(content) };
   return statOf(path) && { type: 'file', mode, size: stats.size, stamp: stampOf(stats) };
 }

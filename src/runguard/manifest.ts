@@ -35,6 +35,10 @@ export class Manifest {
     }
   }
 
+  get unsavedCount(): number {
+    return this.unsaved.length;
+  }
+
   get(path: string): Known | undefined {
     return this.folders.get(dirname(path))?.get(basename(path));
   }

@@ -12,6 +12,7 @@ import { Watcher } from './watcher';
 
 /** Below this many paths a scan is quick enough to do every time. */
 const WATCH_FROM_PATHS = 2000;
+const SAVE_EVERY_PATHS = 5000;
 
 /** How to find what has changed. */
 export type Sight =
@@ -67,6 +68,7 @@ export class Snapshot {
       entering: (folder, { dev }) => this.watcher.add(folder, dev),
       lastLook: this.last?.at ?? 0,
       quota: this.store.quota(),
+      pausing: () => void (isIdle && this.manifest.unsavedCount > SAVE_EVERY_PATHS && this.save()),
     };
     try {
       if (sight !== 'scan' && 'only' in sight)
@@ -78,6 +80,12 @@ export class Snapshot {
     } finally {
       this.takingFirst = false;
     }
+  }
+
+  /** With no window open, nothing else has to be stored first, and a large first snapshot need not pile up. */
+  private save(): void {
+    this.store.flush();
+    this.manifest.save();
   }
 
   private async refreshAll(sight: { also: readonly string[] } | 'scan', isIdle: boolean, pass: Pass) {

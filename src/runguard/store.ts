@@ -18,7 +18,7 @@ import { appendWhole } from '../platform/records';
 const RECORD_BYTES = 40;
 /** Collecting garbage copies one segment at a time, and so needs about this much free space. */
 const SEGMENT_BYTES = 32 * 1024 * 1024;
-const BATCH_BYTES = 8 * 1024 * 1024;
+const BATCH_BYTES = 4 * 1024 * 1024;
 /** Within the quota, a segment is not worth copying for less garbage than this. */
 const GARBAGE_SHARE = 0.1;
 

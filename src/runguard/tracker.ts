@@ -24,6 +24,8 @@ export interface Pass {
   /** When the last look at the whole workspace began. */
   lastLook: number;
   quota: number;
+  /** Called between slices of work. */
+  pausing: () => void;
 }
 
 interface Stop {
@@ -58,6 +60,7 @@ export class Tracker {
       if (this.look(stop, stats, pass) && stats) this.enter(stop, stats, pass, waiting);
       else if (stop.known?.entry.type === 'dir') this.forgetBelow(stop.path, pass.report);
       if (++this.looks % 64 > 0 || Date.now() < sliceEnd) continue;
+      pass.pausing();
       await nextTurn();
       sliceEnd = Date.now() + SLICE_MS;
     }
