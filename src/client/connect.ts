@@ -29,6 +29,9 @@ export async function connectIfRunning(workspace: Workspace): Promise<GuardClien
   return socket && new Peer(socket);
 }
 
+/** V8's defaults cost the guard over 100 MB and gain it no speed. */
+const LEAN_RUNTIME = ['--max-semi-space-size=4', '--liftoff-only'];
+
 async function startGuard(workspace: Workspace, dist: string): Promise<Socket> {
   // Loaded here, since a hook that finds its guard running has no use for them.
   const { spawn } = process.getBuiltinModule('node:child_process');
@@ -36,13 +39,17 @@ async function startGuard(workspace: Workspace, dist: string): Promise<Socket> {
   const logFile = join(workspace.stateDir, 'guard.log');
   const log = openSync(logFile, 'a', 0o600);
   // The current runtime is the editor's own when no Node is installed.
-  const child = spawn(process.execPath, [join(dist, 'guard.js'), workspace.root, workspace.stateHome], {
-    cwd: workspace.stateDir,
-    env: { ...process.env, ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '' },
-    detached: true,
-    windowsHide: true,
-    stdio: ['ignore', log, log],
-  });
+  const child = spawn(
+    process.execPath,
+    [...LEAN_RUNTIME, join(dist, 'guard.js'), workspace.root, workspace.stateHome],
+    {
+      cwd: workspace.stateDir,
+      env: { ...process.env, ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '' },
+      detached: true,
+      windowsHide: true,
+      stdio: ['ignore', log, log],
+    },
+  );
   closeSync(log);
   child.unref();
   let failure: string | undefined;

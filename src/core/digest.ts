@@ -1,7 +1,6 @@
 import { createHmac, hash, timingSafeEqual } from 'node:crypto';
 
-export const sha256 = (content: string | Uint8Array): string =>
-  hash('sha256', content);
+export const sha256 = (content: string | Uint8Array): string => hash('sha256', content);
 
 export const digestOf = (value: unknown): string => sha256(JSON.stringify(value));
 

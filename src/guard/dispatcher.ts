@@ -147,7 +147,8 @@ export class Dispatcher {
     reserve.ensure();
     const { terms, plan = landing, capability } = this.authorize(assessment);
     const now = Date.now();
-    const expiresAt = now + (plan ? EDIT_WINDOW_MS : COMMAND_WINDOW_MS);
+    // After a hook, the agent's own permission prompt may keep an edit waiting.
+    const expiresAt = now + (plan && !assessment.proposal.call ? EDIT_WINDOW_MS : COMMAND_WINDOW_MS);
     const streaming = actions.get(draft.id);
     if (streaming?.edit && plan) {
       extendEditWindow(streaming.edit, plan);

@@ -4,17 +4,18 @@ import { isDiskFull } from '../platform/reserve';
 import type { Reckoning, RunGuard } from '../runguard/runguard';
 import type { BlobStore } from '../runguard/store';
 import type { Heads } from '../runguard/windows';
-import { admits, sightFor } from './admitted';
+import { sightFor } from './admitted';
 import { finishAnnounced } from './announced';
 import { changesInEditWindow, isWhollyWritten, rollBack, takeBackTampering, type EditWindow } from './edit-window';
 import type { Holds } from './holds';
 import type { Judge } from './judge';
 import type { OpenAction, OpenActions } from './open-actions';
+import { answerableChanges } from './ownership';
 import type { People } from './people';
 import { withReckoning } from './receipts/reckoning';
 import type { Receipts } from './receipts/receipts';
 import type { Authorship } from './survey/authorship';
-import { findDrift, type DriftFindings } from './survey/drift';
+import type { DriftFindings } from './survey/drift';
 import type { EditPlan } from './survey/edit-plan';
 
 const RETRY_MS = 2000;
@@ -165,7 +166,7 @@ export class Settler {
     const inspect = async (changes: PathChange[], heads: Heads) => {
       const answered = changes.length === 0 || (await people.flush());
       doubt = this.doubtAbout(action, ending, answered);
-      const findings = await this.inspect(action, changes, heads);
+      const findings = await answerableChanges(action, changes, heads, this.parts);
       return { ...findings, holdCause: findings.holdCause ?? doubt };
     };
     const receiptFor = (reckoning: Reckoning<DriftFindings>): Receipt => ({
@@ -203,30 +204,6 @@ export class Settler {
       .commandsSince(openedAt)
       .filter((command) => !command.includes(receipt.summary));
     return others.length > 0 ? "the user's own terminal was running a command at the same time" : undefined;
-  }
-
-  private async inspect(action: OpenAction, changes: PathChange[], heads: Heads): Promise<DriftFindings> {
-    const { judge, people, actions } = this.parts;
-    const driftFor = ({ terms, admitted }: OpenAction, some: PathChange[]) => {
-      const survey = judge.survey(terms);
-      return findDrift(some, heads, {
-        survey,
-        judgement: judge.judgement(terms),
-        isAdmitted: admits(admitted, survey.classifier),
-      });
-    };
-    const [isBusy, edited] = [people.busyPaths(), actions.editedPaths];
-    let own = changes.filter(({ path }) => !isBusy(path) && !edited.has(path));
-    let findings = await driftFor(action, own);
-    for (const other of actions.commands.filter((each) => each !== action)) {
-      if (findings.drift.size === 0) break;
-      // What another running command was entitled to do is left for that one's check.
-      const { drift } = findings;
-      const theirs = await driftFor(other, own);
-      own = own.filter(({ path }) => !drift.has(path) || theirs.drift.has(path));
-      findings = await driftFor(action, own);
-    }
-    return findings;
   }
 
   private file(receipt: Receipt): Receipt {

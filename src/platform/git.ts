@@ -102,7 +102,9 @@ export const isObjectId = (text: string | undefined): text is string =>
 export function headOf(repository: string): string | undefined {
   const { own, common } = gitFolders(repository);
   const head = readLine(join(own, 'HEAD'));
-  const commit = head?.startsWith('ref: refs/') ? (readLine(join(common, head.slice(5))) ?? packedRef(common, head.slice(5))) : head;
+  const commit = head?.startsWith('ref: refs/')
+    ? (readLine(join(common, head.slice(5))) ?? packedRef(common, head.slice(5)))
+    : head;
   return isObjectId(commit)
     ? commit
     : askGitSync(repository, ['rev-parse', '--verify', '-q', 'HEAD'])?.trim();

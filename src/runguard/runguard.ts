@@ -96,6 +96,13 @@ export class RunGuard {
     for (const id of this.windows.ids) if (!ids.includes(id)) this.windows.end(id);
   }
 
+  /** The paths that have changed in a window, as of the last look. */
+  changedIn(id: string): Set<string> {
+    return new Set(
+      this.windows.ids.includes(id) ? this.windows.changesIn(id).changes.map(({ path }) => path) : [],
+    );
+  }
+
   /** Looks for changes without judging them. */
   glance(id: string): Promise<{ fresh: number; total: number }> {
     return this.serial.run(async () => ({

@@ -116,4 +116,13 @@ describe(`${AGENTS.length} agents making ${CALLS_EACH} calls each, at once`, () 
     assert.deepEqual({ holds, running }, { holds: [], running: [] });
     assert.equal(pending.length, rounds.flat().length);
   });
+
+  it("credits no call with another agent's files", () => {
+    for (const { agent, summary, kept } of receipts) {
+      const others = kept.filter((path) =>
+        AGENTS.some((other) => other !== agent && path.includes(`/${other}-`)),
+      );
+      assert.deepEqual(others, [], `${agent}: ${summary}`);
+    }
+  });
 });
