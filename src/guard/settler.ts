@@ -6,14 +6,20 @@ import type { BlobStore } from '../runguard/store';
 import type { Heads } from '../runguard/windows';
 import { sightFor } from './admitted';
 import { finishAnnounced } from './announced';
-import { changesInEditWindow, isWhollyWritten, rollBack, takeBackTampering, type EditWindow } from './edit-window';
+import {
+  changesInEditWindow,
+  isWhollyWritten,
+  rollBack,
+  takeBackTampering,
+  type EditWindow,
+} from './edit-window';
 import type { Holds } from './holds';
 import type { Judge } from './judge';
 import type { OpenAction, OpenActions } from './open-actions';
 import { answerableChanges } from './ownership';
 import type { People } from './people';
 import { withReckoning } from './receipts/reckoning';
-import type { Receipts } from './receipts/receipts';
+import { newId, type Receipts } from './receipts/receipts';
 import type { Authorship } from './survey/authorship';
 import type { DriftFindings } from './survey/drift';
 import type { EditPlan } from './survey/edit-plan';
@@ -66,6 +72,21 @@ export class Settler {
     return settling;
   }
 
+  /** Checks a command that is still running. Drift gets a receipt of its own, and the window stays open. */
+  async checkMeanwhile(action: OpenAction): Promise<Receipt | undefined> {
+    if (action.edit || this.settling.has(action.receipt.id)) return undefined;
+    const reckoner = this.reckonerFor({ ...action.receipt, id: newId() }, action, {});
+    const sight = sightFor(action.receipt.learnt, action);
+    return this.parts.runGuard.reckon(action.receipt.id, sight, {
+      announce: reckoner.announce,
+      inspect: async (changes, heads) => {
+        const findings = await reckoner.inspect(changes, heads);
+        return findings.drift.size > 0 ? findings : { ...findings, own: [] };
+      },
+      record: (reckoning) => (reckoning.outcome === 'kept' ? undefined : reckoner.record(reckoning)),
+    });
+  }
+
   async expireOverdue(): Promise<void> {
     for (const { receipt, expiresAt } of this.parts.actions.all) {
       if (expiresAt <= Date.now())
@@ -85,7 +106,12 @@ export class Settler {
     try {
       if (announced) receipt = await finishAnnounced(announced, this.parts);
       else if (action.edit) receipt = await this.settleEdit(draft, action.edit, ending);
-      else receipt = await this.settleCommand(draft, action, ending);
+      else
+        receipt = await runGuard.reckon(
+          id,
+          sightFor(draft.learnt, action),
+          this.reckonerFor(draft, action, ending),
+        );
     } catch (error) {
       if (isDiskFull(error)) return this.postpone(draft, action);
       console.error(error);
@@ -160,8 +186,8 @@ export class Settler {
     return this.file(receipts.withChanges({ ...draft, outcome: 'kept' }, { kept, restored: [] }));
   }
 
-  private async settleCommand(draft: Receipt, action: OpenAction, ending: Ending): Promise<Receipt> {
-    const { people, runGuard, receipts, authorship } = this.parts;
+  private reckonerFor(draft: Receipt, action: OpenAction, ending: Ending) {
+    const { people, receipts, authorship } = this.parts;
     let doubt: string | undefined;
     const inspect = async (changes: PathChange[], heads: Heads) => {
       const answered = changes.length === 0 || (await people.flush());
@@ -186,7 +212,7 @@ export class Settler {
       return this.file(receiptFor(reckoning));
     };
     const announce = (planned: Reckoning<DriftFindings>) => receipts.announce(receiptFor(planned));
-    return runGuard.reckon(draft.id, sightFor(draft.learnt, action), { inspect, announce, record });
+    return { inspect, announce, record };
   }
 
   /** Why a change in this window may be somebody else's. */

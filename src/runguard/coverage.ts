@@ -40,7 +40,9 @@ export function coverageFor(classifier: Classifier, listed: Policy['paths']): Co
       path,
       all.filter((other) => other !== path),
     );
-  const tops = [...new Set([...roots, ...folders, ...watched])].filter((path, _, all) => outermost(path, all));
+  const tops = [...new Set([...roots, ...folders, ...watched])].filter((path, _, all) =>
+    outermost(path, all),
+  );
   const smallHistories = new Map<string, boolean>();
   const isSmall = (folder: string) => {
     if (!smallHistories.has(folder)) smallHistories.set(folder, isSmallHistory(folder));

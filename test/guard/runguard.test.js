@@ -89,9 +89,22 @@ describe('RunGuard around a command', () => {
     assert.match(project.sh('git branch'), /idea/);
   });
 
+  it('brings a small repository back whole, and holds when its history was too large', async () => {
+    const project = newProject();
+    const state = () => project.sh('git fsck 2>&1; git log; git reflog; git status --short');
+    const before = state();
+    assert.equal((await project.runTrusted('rm -rf .git')).outcome, 'restored');
+    assert.equal(state(), before);
+
+    project.sh('truncate -s 65M .git/objects/pack/large.keep');
+    await project.killGuard();
+    const { outcome, message } = await project.runTrusted('rm -rf .git');
+    assert.equal(outcome, 'held');
+    assert.match(message, /Git history/);
+  });
+
   const HOLDS = {
     'HEAD has moved': 'echo x > .github/workflows/ci.yml && git commit -qam sneak',
-    'Git history': 'rm -rf .git',
     'too large': 'truncate -s 70M docs/huge',
   };
   for (const [cause, script] of Object.entries(HOLDS)) {

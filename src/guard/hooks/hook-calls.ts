@@ -88,6 +88,11 @@ export class HookCalls {
         tag.conversation,
         this.openIn(tag.conversation).filter(({ call }) => call?.lane === tag.lane),
       );
+    // A command must not build on, commit or push what one in the background has drifted.
+    if (event.call.use.kind === 'command')
+      for (const open of this.openIn(tag.conversation))
+        if (open.receipt.learnt !== 'read' && actions.get(open.receipt.id))
+          this.noteIfDrifted(tag.conversation, await this.parts.settler.checkMeanwhile(open));
     for (const id of this.expectations.keys()) if (!actions.get(id)) this.expectations.delete(id);
     // An edit in a lane is over before the next call is made, whether or not it worked.
     const coming = this.openIn(tag.conversation).flatMap(({ receipt, call }) =>
@@ -132,13 +137,17 @@ export class HookCalls {
   private async closeAbandoned(conversation: string, abandoned: readonly OpenAction[]): Promise<void> {
     for (const { receipt, edit, call } of abandoned) {
       if (call) this.firings.forget(call);
-      const closed = await this.parts.settler.finish(receipt.id, { failed: edit !== undefined });
-      if (needsTelling(closed))
-        this.notices.set(conversation, [
-          ...(this.notices.get(conversation) ?? []),
-          `About "${closed.summary.slice(0, 200)}": ${settlementOf(closed).message}`,
-        ]);
+      this.noteIfDrifted(
+        conversation,
+        await this.parts.settler.finish(receipt.id, { failed: edit !== undefined }),
+      );
     }
+  }
+
+  private noteIfDrifted(conversation: string, receipt: Receipt | undefined): void {
+    if (!receipt || !needsTelling(receipt)) return;
+    const notice = `About "${receipt.summary.slice(0, 200)}": ${settlementOf(receipt).message}`;
+    this.notices.set(conversation, [...(this.notices.get(conversation) ?? []), notice]);
   }
 
   private tell(conversation: string, receipts: readonly Receipt[] = []): HookVerdict {
