@@ -60,7 +60,9 @@ const DIALECTS = {
       toolName: tool,
       toolArgs: input,
     }),
-    result: { toolResult: { resultType: 'success', textResultForLlm: '' } },
+    result: {
+      toolResult: { resultType: 'success', textResultForLlm: '<shellId: 0 completed with exit code 0>' },
+    },
     isDeny: (answer) => answer.permissionDecision === 'deny',
     shell: (command) => ['bash', { command }],
     read: (path) => ['view', { path }],
