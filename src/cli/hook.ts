@@ -4,7 +4,7 @@ import type { Adapter, Exchange, HookReply } from '../agents/adapter';
 import { ADAPTERS } from '../agents/adapters';
 import { connect } from '../client/connect';
 import type { HookEvent, HookVerdict } from '../core/hook';
-import { codeOf, ifPresent, messageOf } from '../platform/errors';
+import { codeOf, ifPresent, messageOf, UserError } from '../platform/errors';
 import { callerEnvironment } from '../platform/launcher';
 import { privateFolder } from '../platform/private-files';
 import {
@@ -43,7 +43,7 @@ export function runHook(args: string[]): void {
           eventName,
         ),
       );
-    reply(exchange.answer(verdictOnFailure(exchange.event, cause)));
+    reply(exchange.answer(verdictOnFailure(exchange.event, cause, error instanceof UserError)));
   };
   process.on('uncaughtException', fail).on('SIGTERM', () => fail('the hook was told to stop'));
   // Not performance.timeOrigin, which loads a dozen modules.
@@ -63,11 +63,11 @@ export function runHook(args: string[]): void {
   answer().catch(fail);
 }
 
-function verdictOnFailure({ phase }: HookEvent, cause: string): HookVerdict {
+function verdictOnFailure({ phase }: HookEvent, cause: string, isLasting: boolean): HookVerdict {
   if (phase === 'before')
     return {
       kind: 'deny',
-      reason: `Firebreak could not decide, so this call was refused: ${cause}. Try once more, and tell the user if it happens again.`,
+      reason: `Firebreak could not decide, so this call was refused: ${cause}. ${isLasting ? 'Tell the user.' : 'Try once more, and tell the user if it happens again.'}`,
     };
   // Objecting at a stop would force another turn, and then another.
   return phase === 'after'

@@ -54,15 +54,32 @@ export class Ledger {
       link = sealed.link;
       return { id: receipt.id, text: `${sealed.line}\n` };
     });
-    let start = appendWhole(this.file, lines.map(({ text }) => text).join(''));
+    // A receipt that changed nothing need not keep its agent waiting for the disk.
+    const durable = receipts.some(({ checkpoint }) => checkpoint !== null);
+    let start = appendWhole(this.file, lines.map(({ text }) => text).join(''), { durable });
     for (const { id, text } of lines) {
       this.newest.set(id, start);
       start += Buffer.byteLength(text);
     }
     this.last = link;
+    if (durable) this.writeHead();
+    else setImmediate(() => this.catchUp());
+  }
+
+  /** The head may lag behind the entries, but must never name one that a power cut could take. */
+  private catchUp(): void {
+    try {
+      appendWhole(this.file, '');
+      this.writeHead();
+    } catch (error) {
+      console.error(error);
+    }
+  }
+
+  private writeHead(): void {
     const head = openSync(this.headFile, constants.O_WRONLY | constants.O_CREAT, 0o600);
     try {
-      writeSync(head, this.headText(link), 0);
+      writeSync(head, this.headText(this.last), 0);
     } finally {
       closeSync(head);
     }
