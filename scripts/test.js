@@ -13,6 +13,7 @@ const STEPS = [
   'test:unit',
   'test:reading',
   'test:guard',
+  'test:runguard',
   'test:fork',
   'test:agents',
   'test:editor',
