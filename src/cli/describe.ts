@@ -4,6 +4,7 @@ import type { Measurement } from '../core/measurement';
 import { labelOf } from '../core/paths';
 import type { FileDiff } from '../core/protocol';
 import type { Receipt } from '../core/receipt';
+import { NOT_CHECKPOINTED, UNCHECKED } from '../core/storage-text';
 
 export type Label = (path: string) => string;
 
@@ -40,7 +41,7 @@ export function radiusRows(measurement: Measurement, label: Label): string[] {
 
 /** A receipt's causal chain, one link a row. */
 export function chainOf(receipt: Receipt, label: Label): string[] {
-  const { effects, review, capability, checkpoint, dispatch } = receipt;
+  const { effects, review, capability, checkpoint, dispatch, notCheckpointed } = receipt;
   const some = (items: string[], count: number) =>
     count > items.length ? [...items, `and ${count - items.length} more`] : items;
   const exit = dispatch?.exitCode === undefined ? '' : `, exit ${dispatch.exitCode}`;
@@ -75,6 +76,20 @@ export function chainOf(receipt: Receipt, label: Label): string[] {
     ],
     ['kept', some(receipt.kept.map(label), receipt.keptCount)],
     ['restored', some(receipt.restored.map(label), receipt.restoredCount)],
+    ['unchecked', receipt.unchecked ? [UNCHECKED] : []],
+    [
+      'not saved',
+      notCheckpointed
+        ? [NOT_CHECKPOINTED, ...some(notCheckpointed.paths.map(label), notCheckpointed.count)]
+        : [],
+    ],
+    ['undoes', receipt.undoes ? [receipt.undoes] : []],
+    [
+      'part of',
+      (['run', 'conversation'] as const).flatMap((field) =>
+        receipt[field] ? [`${field} ${receipt[field]}`] : [],
+      ),
+    ],
   ];
   return rows.flatMap(([name, values]) =>
     values.map((value, position) => `  ${(position === 0 ? name : '').padEnd(11)} ${value}`),

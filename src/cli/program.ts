@@ -12,6 +12,7 @@ import { addPolicyCommands } from './commands/policy';
 import { addReceiptCommands } from './commands/receipts';
 import { addReviewCommands } from './commands/review';
 import { addRunCommands } from './commands/run';
+import { addUndoCommands } from './commands/undo';
 import { gate, settle } from './gate';
 import { Exit, printJson, warn } from './output';
 
@@ -37,6 +38,7 @@ async function runProgram(argv: string[]): Promise<number> {
     addRunCommands,
     addReceiptCommands,
     addReviewCommands,
+    addUndoCommands,
     addPolicyCommands,
     addInstallCommands,
     addDoctor,

@@ -4,6 +4,7 @@ import type { ForkStatus, Measurement } from './measurement';
 import type { Policy } from './policy';
 import type { Proposal } from './proposal';
 import type { Outcome, Receipt } from './receipt';
+import type { UndoPreview, UndoRequest } from './undo';
 
 /** The guard's reply to a proposal. */
 export interface Answer extends Decision {
@@ -204,8 +205,9 @@ export interface GuardApi {
   forget(params: { key: string }): null;
   reject(params: { id: string; note?: string }): ReviewResult;
   release(params: { agent?: string }): { released: number };
-  /** Takes back a kept change, or reinstates what RunGuard restored. */
-  undo(params: { id: string }): Receipt;
+  previewUndo(params: UndoRequest): UndoPreview;
+  /** Takes back kept changes, or reinstates restored ones. A conflict refuses it all, unless it is skipped. */
+  undo(params: UndoRequest & { revision?: string; skipConflicts?: boolean }): Receipt;
   acceptPolicy(params: { file: string; digest: string }): PolicyStatus;
   startRun(params: { scope: string[] }): RunStatus;
   endRun(params: Nothing): Settlement;

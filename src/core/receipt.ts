@@ -30,6 +30,12 @@ export interface Receipt {
   at: string;
   agent: string;
   run?: string;
+  /** The same for every receipt of one conversation of an agent that uses hooks. */
+  conversation?: string;
+  /** For an undo: the receipt, run or conversation that it undoes. */
+  undoes?: string;
+  /** For an undo: some file could not be written, as `detail` says. */
+  incomplete?: boolean;
   /** `direct` is a write that nobody proposed; `undo` is a person's own request. */
   kind: 'edit' | 'command' | 'read' | 'fetch' | 'tool' | 'direct' | 'undo';
   /** The command line, or what an edit touches. */

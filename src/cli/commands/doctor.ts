@@ -5,6 +5,7 @@ import { healthOf, launcherWorks } from '../../agents/setup/health';
 import { HEALTH_WORDS, type AgentHealth } from '../../core/agent-health';
 import type { ForkStatus } from '../../core/measurement';
 import type { GuardStatus } from '../../core/protocol';
+import { progressText, unstoredText, usageText } from '../../core/storage-text';
 import { Exit, print, printJson } from '../output';
 import { withGuard } from '../with-guard';
 
@@ -38,6 +39,24 @@ function policyFinding({ policy }: GuardStatus): Finding {
     subject: 'policy',
     state: problems.length > 0 ? 'problem' : 'ok',
     lines: problems.length > 0 ? problems : [`Valid, and based on ${policy.name}.`],
+  };
+}
+
+function storageFinding({ checkpoints }: GuardStatus): Finding {
+  const { state, failure, unstored, bytes, quota } = checkpoints;
+  const remarks = [
+    state === 'taking' && `The first checkpoint is being taken: ${progressText(checkpoints)}`,
+    unstored > 0 && unstoredText(checkpoints),
+    bytes > quota && 'That is over the quota. Run "firebreak gc", or raise storage.quota.',
+  ].filter((remark) => remark !== false);
+  return {
+    subject: 'storage',
+    state: failure ? 'problem' : remarks.length > 0 ? 'note' : 'ok',
+    lines: [
+      ...(failure ? [`The last checkpoint failed: ${failure}`] : []),
+      usageText(checkpoints),
+      ...remarks,
+    ],
   };
 }
 
@@ -87,6 +106,7 @@ export function addDoctor(program: Command): void {
           },
           policyFinding(status),
           { subject: 'receipts', state: ledger.intact ? 'ok' : 'problem', lines: [ledger.message] },
+          storageFinding(status),
           forkFinding(fork, status.policy.userFile),
           ...(agents.length > 0 ? agents.map(agentFinding) : [NO_AGENT]),
         ];
@@ -96,6 +116,7 @@ export function addDoctor(program: Command): void {
             verdict: problem ? 'BLOCK' : 'ALLOW',
             reason: problem?.lines[0] ?? 'Nothing is wrong.',
             fork,
+            checkpoints: status.checkpoints,
             agents,
             findings,
           });

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { GuardClient } from '../../client/connect';
 import type { Receipt } from '../../core/receipt';
+import { messageOf } from '../../platform/errors';
 import { chainOf, diffRows, labelIn, receiptRow } from '../describe';
 import { Exit, print, printJson } from '../output';
 import { withGuard } from '../with-guard';
@@ -38,8 +39,11 @@ export function addReceiptCommands(program: Command): void {
       withGuard(async (guard, { root }) => {
         const receipt = await guard.call('receipt', { id });
         if (json) return printJson(receipt);
-        const diffs = await guard.call('diffs', { id: receipt.id });
         print(receiptRow(receipt), ...chainOf(receipt, labelIn(root)));
+        const diffs = await guard.call('diffs', { id: receipt.id }).catch((error: unknown) => {
+          print('', messageOf(error));
+          return [];
+        });
         for (const diff of diffs) print('', ...diffRows(diff));
       }),
     );

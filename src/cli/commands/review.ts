@@ -46,13 +46,4 @@ export function addReviewCommands(program: Command): void {
         released > 0 ? `Released ${released} ${released === 1 ? 'hold' : 'holds'}.` : 'Nothing was held.',
       );
     });
-
-  program
-    .command('undo <id>')
-    .description("take back a receipt's changes, or reinstate what RunGuard restored")
-    .action(async (id: string) => {
-      const receipt = await withGuard((guard) => guard.call('undo', { id }));
-      print(`${receipt.summary}: ${receipt.detail ?? 'done.'} "firebreak undo ${receipt.id}" reverses this.`);
-      if (receipt.detail) throw new Exit(1);
-    });
 }

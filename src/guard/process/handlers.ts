@@ -2,6 +2,7 @@ import { sha256 } from '../../core/digest';
 import { onlyReads } from '../../core/effects';
 import { hashOf } from '../../core/entries';
 import type { FileDiff, GuardApi, GuardStatus } from '../../core/protocol';
+import { EXPIRED } from '../../core/storage-text';
 import { UserError } from '../../platform/errors';
 import type { Handlers } from '../../platform/rpc';
 import { checkedRoot } from '../../platform/workspace';
@@ -11,7 +12,7 @@ import type { Guard } from '../guard';
 import type { EditorWindow, OpenActivity } from '../people';
 import { diffOf, sidesOf, type Sides } from '../receipts/diffs';
 import { revisionOf } from '../review-queue';
-import { undo } from '../undo';
+import { previewUndo, undo } from '../undo';
 
 const deadlineAfter = (seconds = Infinity) => Date.now() + seconds * 1000;
 
@@ -131,7 +132,10 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
       return { before: sides.before, after: sides.after };
     },
     verify: () => receipts.ledger.verify(),
-    collectGarbage: async () => ({ freed: await guard.storage.collect() }),
+    async collectGarbage() {
+      await requirePerson('Drop the saved files that are past the time limit or the quota?');
+      return { freed: await guard.storage.collect() };
+    },
 
     async approve({ id, revision, remember }) {
       const item = queue.awaiting(id);
@@ -163,11 +167,12 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
       await requirePerson(`Release ${agent ?? 'every held agent'}?`);
       return { released: holds.release(agent) };
     },
-    async undo({ id }) {
-      const receipt = receipts.get(id);
-      await requirePerson(`Undo "${receipt.summary}"?`);
-      return undo(receipt.id, guard);
+    async previewUndo(request) {
+      const preview = await previewUndo(request, guard);
+      const files = preview.files.map((file) => ({ ...file, diff: file.diff && discreet(file.diff) }));
+      return { ...preview, files };
     },
+    undo: (request) => undo(request, guard, requirePerson),
     async acceptPolicy({ file, digest }) {
       await requirePerson(`Accept ${file}, which loosens your policy?`);
       return policies.accept(file, digest);
@@ -221,10 +226,16 @@ function allSides({ queue, receipts, store }: Guard, id: string): Sides[] {
   if (pending) return pending.sides;
   const receipt = receipts.get(id);
   const measured = receipt.changeSet ? undefined : receipt.measurement?.diffs;
-  if (measured && store.has(measured)) return JSON.parse(store.get(measured).toString()) as Sides[];
+  if (measured && !store.has(measured))
+    throw new UserError(`This receipt's diffs are gone: they were ${EXPIRED}.`);
+  if (measured) return JSON.parse(store.get(measured).toString()) as Sides[];
   const { kept, restored } = receipts.changesOf(receipt);
-  return sidesOf([...restored, ...kept], (_path, entry) => {
+  const expired = new Set<string>();
+  const sides = sidesOf([...restored, ...kept], (path, entry) => {
     const hash = hashOf(entry);
-    return hash && store.has(hash) ? store.get(hash) : undefined;
+    if (hash && store.has(hash)) return store.get(hash);
+    if (hash) expired.add(path);
   });
+  const gone = { before: '', after: '', omitted: `The saved content is gone: it was ${EXPIRED}.` };
+  return sides.map((each) => (expired.has(each.path) ? { ...each, ...gone } : each));
 }

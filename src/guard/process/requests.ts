@@ -90,6 +90,14 @@ const event = z.discriminatedUnion('phase', [
   z.object({ ...origin, phase: z.literal('other') }),
 ]);
 
+const undoRequest = z.object({
+  id,
+  wholeRun: z.boolean().optional(),
+  redo: z.boolean().optional(),
+  paths: z.array(path).max(MAX_CHANGES).optional(),
+  part: z.enum(['kept', 'restored']).optional(),
+});
+
 const SCHEMAS: { [Method in keyof GuardApi]: z.ZodType<Params<GuardApi, Method>> } = {
   propose: z.object({ proposal, wait, tied: z.boolean().optional(), lands: z.boolean().optional() }),
   finish: z.object({
@@ -117,7 +125,8 @@ const SCHEMAS: { [Method in keyof GuardApi]: z.ZodType<Params<GuardApi, Method>>
   approve: z.object({ id, revision: z.string().optional(), remember: z.boolean().optional() }),
   reject: z.object({ id, note: z.string().max(4000).optional() }),
   release: z.object({ agent: id.optional() }),
-  undo: z.object({ id }),
+  previewUndo: undoRequest,
+  undo: undoRequest.extend({ revision: id.optional(), skipConflicts: z.boolean().optional() }),
   acceptPolicy: z.object({ file: path, digest: z.string() }),
   startRun: z.object({ scope }),
   endRun: nothing,

@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
+import { sha256 } from '../../core/digest';
 import type { Decision, Effect } from '../../core/effects';
 import { notablePaths, type ChangeSet } from '../../core/entries';
 import { decide } from '../../core/firewall';
@@ -105,6 +106,7 @@ export class Receipts {
       decide(waived(effects), { policy: terms.policy, label: String }).verdict === 'ALLOW';
     return {
       ...draft,
+      conversation: proposal.call && sha256(proposal.call.conversation).slice(0, 12),
       trust: canTrust ? assessment.trust : undefined,
       measurement: measured && (await this.measurementOf(measured, env, decision)),
     };

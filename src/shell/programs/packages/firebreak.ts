@@ -3,7 +3,7 @@ import { needsReview } from '../remote/hazards';
 
 const READING = new Set(['check', 'measure', 'log', 'show', 'verify', 'pending', 'doctor', 'demo', 'help']);
 const FOR_A_PERSON =
-  'approve|reject|release|undo|run|stop|install|uninstall|hook|gate|settle|policy\\s+(?:accept|trust)';
+  'approve|reject|release|undo|redo|gc|run|stop|install|uninstall|hook|gate|settle|policy\\s+(?:accept|trust)';
 const NESTED_TAMPERING = new RegExp(`\\bfirebreak(@\\S+)?\\s+(-\\S+\\s+)*(${FOR_A_PERSON})\\b`);
 
 function tamper(call: Call, detail: string): void {

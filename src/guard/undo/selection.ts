@@ -1,0 +1,88 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { reversed } from '../../core/entries';
+import type { PathChange, Receipt } from '../../core/receipt';
+import { counted } from '../../core/storage-text';
+import type { UndoPreview, UndoRequest } from '../../core/undo';
+import { UserError } from '../../platform/errors';
+import type { Receipts } from '../receipts/receipts';
+
+const PAGE = 500;
+
+export interface Selection extends Pick<UndoPreview, 'verb' | 'subject'> {
+  /** The id of the receipt, run or conversation. */
+  undoes: string;
+  /** For each receipt, newest first, the steps to take: `before` is what it left, and `after` what is wanted. */
+  batches: PathChange[][];
+}
+
+/** Finds the recorded changes that a request is about. */
+export async function select(request: UndoRequest, receipts: Receipts): Promise<Selection> {
+  if (request.redo) return ofReceipt(await latestUndo(request, receipts), request, receipts);
+  return request.wholeRun ? ofRun(request, receipts) : ofReceipt(receipts.get(request.id), request, receipts);
+}
+
+function ofReceipt(receipt: Receipt, { part, paths }: UndoRequest, receipts: Receipts): Selection {
+  const { kept, restored } = receipts.changesOf(receipt);
+  const chosen = part ?? (restored.length === 0 ? 'kept' : paths ? 'both' : 'restored');
+  const steps = [
+    ...(chosen === 'restored' ? [] : kept.map(reversed)),
+    ...(chosen === 'kept' ? [] : restored),
+  ];
+  if (steps.length === 0)
+    throw new UserError(`Receipt ${receipt.id} ${part ?? 'changed'} no file, so there is nothing to undo.`);
+  const isRedo = receipt.kind === 'undo' && !receipt.summary.startsWith('Redo ');
+  const verb = chosen === 'restored' ? 'Reinstate' : isRedo ? 'Redo' : 'Undo';
+  return { verb, subject: `receipt ${receipt.id}`, undoes: receipt.id, batches: [steps] };
+}
+
+async function ofRun({ id, part }: UndoRequest, receipts: Receipts): Promise<Selection> {
+  if (part === 'restored')
+    throw new UserError('What RunGuard restored is reinstated one receipt at a time, not for a whole run.');
+  const group = await groupOf(id, receipts);
+  const batches: PathChange[][] = [];
+  for await (const receipt of newestFirst(receipts))
+    if (receipt[group.field] === group.id && receipt.kind !== 'undo' && receipt.keptCount > 0)
+      batches.push(receipts.changesOf(receipt).kept.map(reversed));
+  const name = `${group.field} ${group.id}`;
+  if (batches.length === 0) throw new UserError(`The ${name} kept no change, so there is nothing to undo.`);
+  return {
+    verb: 'Undo',
+    subject: `${name} (${counted(batches.length, 'receipt')})`,
+    undoes: group.id,
+    batches,
+  };
+}
+
+/** A receipt that is in both stands for its guarded run. */
+async function groupOf(
+  id: string,
+  receipts: Receipts,
+): Promise<{ field: 'run' | 'conversation'; id: string }> {
+  for await (const receipt of newestFirst(receipts)) {
+    const isNamed = receipt.id.startsWith(id);
+    for (const field of ['run', 'conversation'] as const) {
+      const group = receipt[field];
+      if (group && (isNamed || group.startsWith(id))) return { field, id: group };
+    }
+    if (isNamed) throw new UserError(`Receipt ${receipt.id} is not part of a run or a conversation.`);
+  }
+  throw new UserError(`No run, conversation or receipt has the id ${id}.`);
+}
+
+async function latestUndo({ id, wholeRun }: UndoRequest, receipts: Receipts): Promise<Receipt> {
+  const wanted = wholeRun ? (await groupOf(id, receipts)).id : id;
+  for await (const receipt of newestFirst(receipts))
+    if (receipt.kind === 'undo' && [receipt.id, receipt.undoes].some((each) => each?.startsWith(wanted)))
+      return receipt;
+  throw new UserError(`No undo of ${id} is on record, so there is nothing to redo.`);
+}
+
+async function* newestFirst({ ledger }: Receipts): AsyncGenerator<Receipt> {
+  let before: number | undefined;
+  do {
+    const page = ledger.page(PAGE, before);
+    yield* page.receipts;
+    before = page.next;
+    await nextTurn();
+  } while (before !== undefined);
+}
