@@ -2,6 +2,7 @@ import type { AgentHealth } from './agent-health';
 import type { Interception } from './interception';
 import type { FileDiff, GuardStatus } from './protocol';
 import type { Receipt } from './receipt';
+import type { UndoPreview, UndoRequest } from './undo';
 
 /** Whose guard the panel shows. */
 export type Source = 'workspace' | 'demo';
@@ -40,6 +41,8 @@ export interface PanelState {
   receiptsFailure?: string;
   /** The diffs of the one receipt that shows them. `note` says why some or all are missing. */
   receiptDiffs?: { id: string; diffs: FileDiff[]; note?: string };
+  /** The undo being previewed, or why it cannot be. */
+  undo?: { request: UndoRequest; preview?: UndoPreview; failure?: string };
   questions: Question[];
   notice?: Notice;
   interceptions: Interception[];
@@ -57,10 +60,10 @@ export type GuardRequest =
   | { type: 'approve'; id: string; revision: string; remember?: boolean }
   | { type: 'reject'; id: string; note: string }
   | { type: 'openDiff'; id: string; path: string }
-  | { type: 'undo' | 'trust' | 'cancelMeasurement'; id: string }
+  | { type: 'trust' | 'cancelMeasurement'; id: string }
   | { type: 'forget'; key: string }
   | { type: 'release'; agent: string }
-  | { type: 'endRun' | 'probeFork' | 'stopMeasuring' }
+  | { type: 'endRun' | 'probeFork' | 'stopMeasuring' | 'collectGarbage' }
   | { type: 'acceptPolicy'; file: string; digest: string }
   | { type: 'openPolicyFile'; file: string; line: number };
 
@@ -69,6 +72,9 @@ export type PageMessage =
   | { type: 'connectAgents' | 'chooseExtensions' }
   /** Without an id, hides them. */
   | { type: 'showDiffs'; id?: string }
+  | { type: 'previewUndo'; source: Source; request: UndoRequest }
+  | { type: 'confirmUndo'; source: Source; revision: string }
+  | { type: 'closeUndo' }
   | { type: 'answer'; id: string; confirmed: boolean }
   /** `source` keeps a click meant for the demo from reaching the real workspace. */
   | { type: 'guard'; source: Source; request: GuardRequest };

@@ -1,4 +1,5 @@
 import type { FileDiff } from './protocol';
+import type { Receipt } from './receipt';
 
 /** What to undo. */
 export interface UndoRequest {
@@ -42,6 +43,10 @@ export interface UndoPreview {
 
 export const isWritten = ({ state }: Pick<UndoFile, 'state'>): boolean =>
   state === 'clean' || state === 'merged';
+
+/** Reversing an undo is a redo; reversing a redo or a reinstatement is an undo again. */
+export const canBeRedone = ({ kind, summary }: Receipt): boolean =>
+  kind === 'undo' && summary.startsWith('Undo ');
 
 export const UNDO_STATE_WORDS: Record<UndoFile['state'], string> = {
   clean: 'no later edits',

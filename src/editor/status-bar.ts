@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import type { AgentHealth } from '../core/agent-health';
 import type { Interception } from '../core/interception';
 import type { ForkStatus } from '../core/measurement';
+import { progressText } from '../core/storage-text';
 import { inertLine } from '../core/visible-text';
 import type { GuardLink, LinkState } from './guard-link';
 import { HookAgents } from './panel/hook-agents';
@@ -51,7 +52,7 @@ export function headline(
     return { icon: 'error', text: 'guard down', detail, alarm: 'error' };
   }
 
-  const { policy, holds, pending, run, fork } = state.status;
+  const { policy, holds, pending, run, fork, checkpoints } = state.status;
   const [problem] = policy.problems;
   if (problem) {
     const detail = `Writes are closed. ${problem.file}:${problem.line}: ${problem.message}`;
@@ -64,6 +65,12 @@ export function headline(
   }
   if (pending.length)
     return { icon: 'bell-dot', text: waiting, detail: waitingSentence(pending.length), alarm: 'warning' };
+  if (checkpoints.state === 'taking')
+    return {
+      icon: 'loading~spin',
+      text: `first checkpoint, ${checkpoints.paths.toLocaleString('en')} paths`,
+      detail: `Taking the first checkpoint: ${progressText(checkpoints)}`,
+    };
 
   const guarded = interceptions.filter((agent) => agent.state === 'intercepted');
   const missed = interceptions.filter((agent) => agent.state === 'not-intercepted');
@@ -79,6 +86,7 @@ export function headline(
     silent.length && `Set up, but not guarded: ${namesOf(silent)}.`,
     missed.length && `Could not intercept: ${namesOf(missed)}.`,
     caveat?.detail,
+    checkpoints.failure && `The last checkpoint failed: ${checkpoints.failure}`,
   ]
     .filter(Boolean)
     .join(' ');

@@ -4,6 +4,7 @@ import { visibleBlock, visibleLine } from '../core/visible-text';
 import { ForkBanners } from './fork-banners';
 import { send, useGuard } from './host';
 import { Banner, Button, Time } from './parts';
+import { CheckpointBanner } from './storage';
 
 export function Banners({ state: { connection, demo, questions, notice } }: { state: PanelState }) {
   return (
@@ -12,6 +13,7 @@ export function Banners({ state: { connection, demo, questions, notice } }: { st
       {connection.kind === 'up' ? (
         <>
           <StatusBanners status={connection.status} />
+          <CheckpointBanner checkpoints={connection.status.checkpoints} />
           <ForkBanners status={connection.status} />
         </>
       ) : (

@@ -1,12 +1,13 @@
 import type { ComponentChildren } from 'preact';
 import type { PanelState } from '../core/panel-messages';
 import type { Receipt } from '../core/receipt';
+import { NOT_CHECKPOINTED, UNCHECKED } from '../core/storage-text';
 import { visibleBlock, visibleLine } from '../core/visible-text';
 import { BlastRadius } from './blast-radius';
 import { EffectList, TextList } from './effects';
-import { useGuard } from './host';
-import { Button, Time } from './parts';
+import { Time } from './parts';
 import { ReceiptDiffs, TrustOffer } from './receipt-actions';
+import { UndoOffer } from './undo';
 
 const LEARNT: Record<Receipt['learnt'], string> = {
   stated: 'Stated in the request',
@@ -35,8 +36,7 @@ function Dispatch({ receipt: { dispatch, kind } }: { receipt: Receipt }) {
 
 /** A receipt's causal record, in the order that things happened. */
 export function Chain({ receipt, state }: { receipt: Receipt; state: PanelState }) {
-  const ask = useGuard();
-  const { id, review, capability, checkpoint, outcome } = receipt;
+  const { id, review, capability, checkpoint, outcome, notCheckpointed } = receipt;
   return (
     <div class="chain">
       <dl>
@@ -90,6 +90,18 @@ export function Chain({ receipt, state }: { receipt: Receipt; state: PanelState 
             <TextList entries={receipt.restored} total={receipt.restoredCount} />
           </Link>
         )}
+        {receipt.unchecked && <Link name="Unchecked">{UNCHECKED}</Link>}
+        {notCheckpointed && (
+          <Link name="Not checkpointed">
+            <TextList entries={notCheckpointed.paths} total={notCheckpointed.count} />
+            <p class="muted">{NOT_CHECKPOINTED}</p>
+          </Link>
+        )}
+        {receipt.undoes && (
+          <Link name="Undoes">
+            <code>{receipt.undoes}</code>
+          </Link>
+        )}
         {receipt.outputWithheld && <Link name="Output">Withheld from the agent</Link>}
         <Link name="Receipt">
           <code>{id}</code>
@@ -97,14 +109,7 @@ export function Chain({ receipt, state }: { receipt: Receipt; state: PanelState 
       </dl>
       <ReceiptDiffs receipt={receipt} state={state} />
       <TrustOffer receipt={receipt} state={state} />
-      {receipt.changeSet && (
-        <div class="beside">
-          <p class="muted">
-            {outcome === 'restored' ? 'Reinstates the reverted change.' : 'Takes this change back.'}
-          </p>
-          <Button onPress={() => ask({ type: 'undo', id })}>Undo</Button>
-        </div>
-      )}
+      <UndoOffer receipt={receipt} state={state} />
     </div>
   );
 }

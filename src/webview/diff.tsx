@@ -14,8 +14,6 @@ const kindOf = (line: string): string => LINE_KINDS[line.charAt(0)] ?? 'context'
 
 export function Diff({ diff, onOpen }: { diff: FileDiff; onOpen: () => void }) {
   const label = visibleLine(diff.label);
-  // Carriage returns are noise where every line has one, and part of the change anywhere else.
-  const allCrlf = diff.lines.every((line) => kindOf(line) === 'hunk' || line.endsWith('\r'));
   return (
     <div class="diff">
       <div class="diff-head">
@@ -31,14 +29,29 @@ export function Diff({ diff, onOpen }: { diff: FileDiff; onOpen: () => void }) {
           Open Diff
         </Button>
       </div>
+      <DiffLines diff={diff} />
+    </div>
+  );
+}
+
+export function DiffLines({ diff }: { diff: FileDiff }) {
+  // Carriage returns are noise where every line has one, and part of the change anywhere else.
+  const allCrlf = diff.lines.every((line) => kindOf(line) === 'hunk' || line.endsWith('\r'));
+  return (
+    <>
       {diff.lines.length > 0 && (
-        <div class="diff-lines" role="group" aria-label={`Changes to ${label}`} tabIndex={0}>
+        <div
+          class="diff-lines"
+          role="group"
+          aria-label={`Changes to ${visibleLine(diff.label)}`}
+          tabIndex={0}
+        >
           {diff.lines.map((line) => (
             <div class={kindOf(line)}>{visibleBlock(allCrlf ? line.replace(/\r$/, '') : line)}</div>
           ))}
         </div>
       )}
       {diff.omitted && <p class="muted">{visibleLine(diff.omitted)}</p>}
-    </div>
+    </>
   );
 }

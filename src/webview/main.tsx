@@ -6,6 +6,7 @@ import { send, ShownSource } from './host';
 import { Pending } from './pending';
 import { Receipts } from './receipts';
 import { RememberedCommands } from './remembered';
+import { Storage } from './storage';
 
 function Page({ state }: { state: PanelState }) {
   const status = state.connection.kind === 'up' ? state.connection.status : undefined;
@@ -16,6 +17,7 @@ function Page({ state }: { state: PanelState }) {
       {status && <Receipts state={state} />}
       {status && <RememberedCommands commands={status.remembered} />}
       {!state.demo && <Agents state={state} runActive={Boolean(status?.run)} />}
+      {status && !state.demo && <Storage checkpoints={status.checkpoints} />}
     </ShownSource.Provider>
   );
 }

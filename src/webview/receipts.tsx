@@ -13,7 +13,8 @@ const OUTCOMES: Record<Outcome, { icon: string; word: string }> = {
   held: { icon: 'debug-pause', word: 'Held' },
 };
 
-function glossOf({ outcome, dispatch, kind, learnt }: Receipt): string | undefined {
+function glossOf({ outcome, dispatch, kind, learnt, unchecked }: Receipt): string | undefined {
+  if (unchecked) return 'not checked';
   const ranUnmeasured = kind === 'command' && dispatch && learnt === 'not-measured';
   if (outcome === 'restored') return ranUnmeasured ? 'not measured, repaired' : 'ran, then repaired';
   if (ranUnmeasured) return 'not measured';

@@ -62,7 +62,8 @@ describe('reviewing in the panel', () => {
     const receipt = panel.locator('.receipt.kept', { hasText: 'src/extra.js' }).last();
     await receipt.locator('.row').click();
     assert.match(await receipt.locator('.chain').innerText(), /create src\/extra\.js \(workspace\)/);
-    await session.press('Undo', receipt);
+    await session.press('Undo…', receipt);
+    await session.press('Undo 1 file', receipt);
     await session.press('Dismiss');
     assert.equal(fs.existsSync(session.fileAt('src/extra.js')), false);
     assert.equal(await receipt.locator('.row').getAttribute('aria-expanded'), 'true');

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { GuardRequest, Notice, Source } from '../../core/panel-messages';
+import { sizeText } from '../../core/storage-text';
 import { UserError } from '../../platform/errors';
 import type { GuardLink } from '../guard-link';
 import { openDiff } from './diff-documents';
@@ -46,10 +47,9 @@ export async function carryOut(
     }
     case 'stopMeasuring':
       return stopMeasuring(link);
-    case 'undo': {
-      const { outcome, summary, detail, reason } = await link.call('undo', { id: request.id });
-      if (outcome === 'kept') return { tone: 'info', title: 'Done', text: detail ?? summary };
-      return { tone: 'warning', title: 'Not undone', text: detail ?? reason };
+    case 'collectGarbage': {
+      const { freed } = await link.call('collectGarbage', {});
+      return { tone: 'info', title: 'Cleaned up', text: `Freed ${sizeText(freed)}.` };
     }
     case 'release':
       await link.call('release', { agent: request.agent });

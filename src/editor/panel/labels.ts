@@ -19,6 +19,10 @@ export function labelledReceipt(receipt: Receipt, roots: string[]): Receipt {
     ...labelled(receipt, label),
     kept: receipt.kept.map(label),
     restored: receipt.restored.map(label),
+    notCheckpointed: receipt.notCheckpointed && {
+      ...receipt.notCheckpointed,
+      paths: receipt.notCheckpointed.paths.map(label),
+    },
   };
 }
 

@@ -7,22 +7,32 @@ const guardRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('approve'), id: text, revision: text, remember: z.optional(z.boolean()) }),
   z.object({ type: z.literal('reject'), id: text, note: z.string().check(z.maxLength(NOTE_LIMIT)) }),
   z.object({ type: z.literal('openDiff'), id: text, path: text }),
-  z.object({ type: z.enum(['undo', 'trust', 'cancelMeasurement']), id: text }),
+  z.object({ type: z.enum(['trust', 'cancelMeasurement']), id: text }),
   z.object({ type: z.literal('forget'), key: text }),
   z.object({ type: z.literal('release'), agent: text }),
-  z.object({ type: z.enum(['endRun', 'probeFork', 'stopMeasuring']) }),
+  z.object({ type: z.enum(['endRun', 'probeFork', 'stopMeasuring', 'collectGarbage']) }),
   z.object({ type: z.literal('acceptPolicy'), file: text, digest: text }),
   z.object({ type: z.literal('openPolicyFile'), file: text, line: z.int() }),
 ]);
 
+const source = z.enum(['workspace', 'demo']);
+const undoRequest = z.object({
+  id: text,
+  wholeRun: z.optional(z.boolean()),
+  paths: z.optional(z.array(text)),
+  part: z.optional(z.enum(['kept', 'restored'])),
+});
+
 const pageMessage = z.discriminatedUnion('type', [
   z.object({
-    type: z.enum(['ready', 'showMore', 'dismissNotice', 'runDemo', 'closeDemo']),
+    type: z.enum(['ready', 'showMore', 'dismissNotice', 'runDemo', 'closeDemo', 'closeUndo']),
   }),
   z.object({ type: z.enum(['connectAgents', 'chooseExtensions']) }),
   z.object({ type: z.literal('showDiffs'), id: z.optional(text) }),
+  z.object({ type: z.literal('previewUndo'), source, request: undoRequest }),
+  z.object({ type: z.literal('confirmUndo'), source, revision: text }),
   z.object({ type: z.literal('answer'), id: text, confirmed: z.boolean() }),
-  z.object({ type: z.literal('guard'), source: z.enum(['workspace', 'demo']), request: guardRequest }),
+  z.object({ type: z.literal('guard'), source, request: guardRequest }),
 ]);
 
 export function parsePageMessage(message: unknown): PageMessage {

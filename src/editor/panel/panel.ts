@@ -13,6 +13,7 @@ import { parsePageMessage } from './page-messages';
 import type { Questions } from './questions';
 import { ReceiptDiffs } from './receipt-diffs';
 import { readReceiptPages } from './receipt-pages';
+import { UndoSession } from './undo-session';
 
 const VIEW_ID = 'firebreak.panel';
 
@@ -31,6 +32,7 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
   readonly onDidChangeView = this.viewChanges.event;
   private readonly subscriptions: vscode.Disposable;
   private readonly diffs = new ReceiptDiffs();
+  private readonly undo = new UndoSession();
   private pages = 1;
   private notice?: Notice;
   private outdated = false;
@@ -121,6 +123,18 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
       case 'connectAgents':
       case 'chooseExtensions':
         return vscode.commands.executeCommand(`firebreak.${message.type}`);
+      case 'closeUndo':
+        return this.undo.close();
+      case 'previewUndo': {
+        const link = this.linkOf(message.source);
+        this.notice = undefined;
+        return link && this.undo.preview(link, message.request);
+      }
+      case 'confirmUndo': {
+        const link = this.linkOf(message.source);
+        if (link) this.notice = await this.undo.confirm(link, message.revision);
+        return;
+      }
       case 'guard': {
         const link = this.linkOf(message.source);
         if (link) this.notice = (await carryOut(message.request, link, message.source)) ?? undefined;
@@ -155,6 +169,7 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
     return {
       ...pages,
       receiptDiffs,
+      undo: this.undo.shown,
       source: demo ? 'demo' : 'workspace',
       connection: labelledConnection(shown.state),
       questions: questions.open,

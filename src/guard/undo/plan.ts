@@ -24,13 +24,13 @@ export interface Plan {
   notes: string[];
   revision: string;
   /** Reads any side of an item: from the disk, a merge or the store. */
-  read(entry: Entry | undefined): Buffer | undefined;
+  read: (entry: Entry | undefined) => Buffer | undefined;
 }
 
 interface Surroundings {
   store: BlobStore;
-  isUnsaved(path: string): boolean;
-  label(path: string): string;
+  isUnsaved: (path: string) => boolean;
+  label: (path: string) => string;
 }
 
 const foldersAbove = (path: string) => [...ancestry(path)].slice(1);

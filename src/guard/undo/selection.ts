@@ -2,8 +2,9 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { reversed } from '../../core/entries';
 import type { PathChange, Receipt } from '../../core/receipt';
 import { counted } from '../../core/storage-text';
-import type { UndoPreview, UndoRequest } from '../../core/undo';
+import { canBeRedone, type UndoPreview, type UndoRequest } from '../../core/undo';
 import { UserError } from '../../platform/errors';
+import { isAtOrBelow } from '../../runguard/runguard';
 import type { Receipts } from '../receipts/receipts';
 
 const PAGE = 500;
@@ -30,8 +31,9 @@ function ofReceipt(receipt: Receipt, { part, paths }: UndoRequest, receipts: Rec
   ];
   if (steps.length === 0)
     throw new UserError(`Receipt ${receipt.id} ${part ?? 'changed'} no file, so there is nothing to undo.`);
-  const isRedo = receipt.kind === 'undo' && !receipt.summary.startsWith('Redo ');
-  const verb = chosen === 'restored' ? 'Reinstate' : isRedo ? 'Redo' : 'Undo';
+  const isChosen = isAtOrBelow(paths ?? []);
+  const reinstates = chosen === 'both' ? !kept.some(({ path }) => isChosen(path)) : chosen === 'restored';
+  const verb = reinstates ? 'Reinstate' : canBeRedone(receipt) ? 'Redo' : 'Undo';
   return { verb, subject: `receipt ${receipt.id}`, undoes: receipt.id, batches: [steps] };
 }
 

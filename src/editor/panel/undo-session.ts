@@ -1,0 +1,45 @@
+import type { Notice, PanelState } from '../../core/panel-messages';
+import type { UndoRequest } from '../../core/undo';
+import { messageOf } from '../../platform/errors';
+import type { GuardLink } from '../guard-link';
+
+/** The one undo that the person is looking at. It changes only when they act, so that they confirm what they saw. */
+export class UndoSession {
+  shown: PanelState['undo'];
+  private asked = 0;
+
+  close(): void {
+    this.asked++;
+    this.shown = undefined;
+  }
+
+  async preview(link: GuardLink, request: UndoRequest): Promise<void> {
+    const turn = ++this.asked;
+    const result = await link.call('previewUndo', request).then(
+      (preview) => ({ preview }),
+      (error: unknown) => ({ failure: messageOf(error) }),
+    );
+    if (turn === this.asked) this.shown = { request, ...result };
+  }
+
+  async confirm(link: GuardLink, revision: string): Promise<Notice | undefined> {
+    const request = this.shown?.request;
+    if (!request) return undefined;
+    try {
+      // The button says that conflicts are left alone, and the revision covers which they are.
+      const { summary, detail, incomplete } = await link.call('undo', {
+        ...request,
+        revision,
+        skipConflicts: true,
+      });
+      this.close();
+      const text = [`${summary}.`, detail].filter(Boolean).join('\n');
+      return incomplete
+        ? { tone: 'warning', title: 'Not finished', text }
+        : { tone: 'info', title: 'Done', text };
+    } catch (error) {
+      await this.preview(link, request);
+      return { tone: 'warning', title: 'Not undone', text: messageOf(error) };
+    }
+  }
+}

@@ -1,0 +1,133 @@
+import { useContext } from 'preact/hooks';
+import type { PanelState } from '../core/panel-messages';
+import type { Receipt } from '../core/receipt';
+import { counted } from '../core/storage-text';
+import {
+  canBeRedone,
+  UNDO_STATE_WORDS,
+  type UndoFile,
+  type UndoPreview,
+  type UndoRequest,
+} from '../core/undo';
+import { visibleLine } from '../core/visible-text';
+import { DiffLines } from './diff';
+import { send, ShownSource } from './host';
+import { Button } from './parts';
+
+function usePreview(): (request: UndoRequest) => void {
+  const source = useContext(ShownSource);
+  return (request) => send({ type: 'previewUndo', source, request });
+}
+
+const close = () => send({ type: 'closeUndo' });
+
+/** A receipt's ways to undo, or the preview of the one that was picked. */
+export function UndoOffer({ receipt, state: { undo } }: { receipt: Receipt; state: PanelState }) {
+  const show = usePreview();
+  const { id, kind, keptCount, restoredCount, run, conversation } = receipt;
+  if (undo?.request.id === id)
+    return (
+      <div class="undo" role="group" aria-label="Preview">
+        {undo.preview ? (
+          <Preview request={undo.request} preview={undo.preview} />
+        ) : (
+          <div class="stack">
+            <p role="alert">{visibleLine(undo.failure ?? '')}</p>
+            <Button onPress={close}>Close</Button>
+          </div>
+        )}
+      </div>
+    );
+  if (!receipt.changeSet) return null;
+  return (
+    <div class="undo-buttons">
+      {restoredCount > 0 && <Button onPress={() => show({ id, part: 'restored' })}>Reinstate…</Button>}
+      {keptCount > 0 && (
+        <Button onPress={() => show({ id, part: 'kept' })}>
+          {canBeRedone(receipt) ? 'Redo…' : restoredCount > 0 ? 'Undo kept…' : 'Undo…'}
+        </Button>
+      )}
+      {kind !== 'undo' && (run ?? conversation) && (
+        <Button onPress={() => show({ id, wholeRun: true })}>
+          {run ? 'Undo run…' : 'Undo conversation…'}
+        </Button>
+      )}
+    </div>
+  );
+}
+
+function Preview({ request, preview }: { request: UndoRequest; preview: UndoPreview }) {
+  const [show, source] = [usePreview(), useContext(ShownSource)];
+  const { verb, subject, files, fileCount, writeCount, conflictCount, notes, revision } = preview;
+  const choose = (paths?: string[]) => show({ ...request, paths });
+  const chosen = request.paths ?? files.map(({ path }) => path);
+  const toggle = ({ path }: UndoFile) =>
+    choose(chosen.includes(path) ? chosen.filter((other) => other !== path) : [...chosen, path]);
+  return (
+    <>
+      <strong>
+        {verb} {subject}
+      </strong>
+      {notes.map((note) => (
+        <p>{visibleLine(note)}</p>
+      ))}
+      {fileCount > 1 && (
+        <p class="undo-buttons">
+          <Button kind="link" onPress={() => choose()}>
+            All
+          </Button>
+          <Button kind="link" onPress={() => choose([])}>
+            None
+          </Button>
+        </p>
+      )}
+      <ul>
+        {files.map((file) => (
+          <FileRow key={file.path} file={file} onToggle={() => toggle(file)} />
+        ))}
+      </ul>
+      {fileCount > files.length && <p class="muted">and {fileCount - files.length} more</p>}
+      {conflictCount > 0 && <p>{counted(conflictCount, 'conflict')} will be left alone.</p>}
+      {writeCount === 0 && <p class="muted">No file would change.</p>}
+      <div class="undo-buttons">
+        {writeCount > 0 && (
+          <Button kind="primary" onPress={() => send({ type: 'confirmUndo', source, revision })}>
+            {verb} {counted(writeCount, conflictCount > 0 ? 'other file' : 'file')}
+          </Button>
+        )}
+        <Button onPress={close}>Cancel</Button>
+      </div>
+    </>
+  );
+}
+
+function FileRow({
+  file: { label, state, cause, diff },
+  onToggle,
+}: {
+  file: UndoFile;
+  onToggle: () => void;
+}) {
+  const isFixed = state === 'conflict' || state === 'unchanged';
+  const effect = diff && !isFixed ? `${diff.operation}, ` : '';
+  return (
+    <li class={`undo-file ${state}`}>
+      <label>
+        <input
+          type="checkbox"
+          checked={!isFixed && state !== 'left-out'}
+          disabled={isFixed}
+          onChange={onToggle}
+        />
+        {visibleLine(label)}
+      </label>
+      <p class="muted sentence">
+        {effect}
+        {UNDO_STATE_WORDS[state]}
+        {cause && `: ${visibleLine(cause)}`}
+      </p>
+      {diff && state === 'conflict' && <p class="muted">What has changed since:</p>}
+      {diff && <DiffLines diff={diff} />}
+    </li>
+  );
+}
