@@ -19,6 +19,9 @@ function usePreview(): (request: UndoRequest) => void {
   return (request) => send({ type: 'previewUndo', source, request });
 }
 
+/** Called once, as the preview opens: it may lie below the edge of the panel. */
+const reveal = (element: HTMLElement | null) => element?.scrollIntoView({ block: 'nearest' });
+
 const close = () => send({ type: 'closeUndo' });
 
 /** A receipt's ways to undo, or the preview of the one that was picked. */
@@ -27,7 +30,7 @@ export function UndoOffer({ receipt, state: { undo } }: { receipt: Receipt; stat
   const { id, kind, keptCount, restoredCount, run, conversation } = receipt;
   if (undo?.request.id === id)
     return (
-      <div class="undo" role="group" aria-label="Preview">
+      <div key="preview" class="undo" role="group" aria-label="Preview" ref={reveal}>
         {undo.preview ? (
           <Preview request={undo.request} preview={undo.preview} />
         ) : (

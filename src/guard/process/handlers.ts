@@ -93,7 +93,11 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
 
   return {
     async propose({ proposal, wait, tied: isTied, lands }) {
-      if (people.isAttached(client)) runs.noteActivity(proposal.agent).catch(console.error);
+      if (people.isAttached(client)) {
+        const noted = runs.noteActivity(proposal.agent).catch(console.error);
+        // The action that opens a run belongs to it, but an edit must not wait for the first checkpoint.
+        if (!runs.status && guard.runGuard.progress.state === 'ready') await noted;
+      }
       const answer = await pipeline.submit(proposal, {
         executor: 'agent',
         lands,
