@@ -94,7 +94,8 @@ export class Classifier {
     if (this.listed('sensitive', path)) return this.isSecret(relative) ? 'protected' : 'sensitive';
     if (this.isGenerated(relative, root, path)) return 'scratch';
     if (this.isSecret(relative) && !this.terrain.exists(join(path, 'pyvenv.cfg'))) return 'protected';
-    if (known.SENSITIVE.test(relative, this.places.foldsCase)) return 'sensitive';
+    if (known.SENSITIVE.test(relative, this.places.foldsCase))
+      return this.listed('workspace', path) ? 'workspace' : 'sensitive';
     return this.listed('scratch', path) && !this.inRepositoryBelow(root, path) ? 'scratch' : 'workspace';
   }
 
@@ -136,7 +137,10 @@ export class Classifier {
   }
 
   private listed(list: keyof Policy['paths'], path: string): boolean {
-    const options = { foldsCase: this.places.foldsCase, anyDepth: list !== 'scratch' };
+    const options = {
+      foldsCase: this.places.foldsCase,
+      anyDepth: list === 'sensitive' || list === 'protected',
+    };
     return this.paths[list].length > 0 && matchesGlobs(this.paths[list], this.spellings(path), options);
   }
 

@@ -193,3 +193,10 @@ export function decide(effects: readonly Effect[], judgement: Judgement, rules =
   }
   return decision;
 }
+
+/** Even observe-only mode refuses these: tampering, and what could not be judged or checkpointed at all. */
+const ALWAYS_ENFORCED = ['tamper', 'policy-error', 'error', 'limit'];
+
+/** Whether an action that is not allowed goes ahead all the same. */
+export const isOnlyObserved = ({ verdict, rule }: Decision, { mode }: Policy): boolean =>
+  mode === 'observe' && verdict !== 'ALLOW' && !ALWAYS_ENFORCED.includes(rule);

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Verdict } from './effects';
 import { globFault, normalizeGlob } from './globs';
-import { FORK_BACKENDS, SHIPPED_POLICIES } from './policy';
+import { FORK_BACKENDS, MODES, SHIPPED_POLICIES } from './policy';
 
 const MAX_LIST_LENGTH = 1000;
 
@@ -72,9 +72,13 @@ export const policyFileSchema = section({
     )
     .describe('The version of the policy format.'),
   extends: word(SHIPPED_POLICIES).describe('The shipped policy to start from.'),
+  mode: word(MODES).describe(
+    'observe records what would be stopped, and stops only tampering. For the user policy alone.',
+  ),
   scope: list(glob, 'Where agents may write. By default, the whole workspace.'),
   paths: section({
     scratch: list(glob, 'Further paths that can be regenerated.'),
+    workspace: list(glob, 'Paths to treat as ordinary project files, though they are sensitive by default.'),
     sensitive: list(glob, 'Further paths that run later with your authority.'),
     protected: list(glob, 'Further secrets and irreplaceable data.'),
   }),

@@ -10,6 +10,7 @@ import {
 export const SHIPPED_POLICIES = ['balanced', 'strict', 'read-only'] as const;
 export type ShippedName = (typeof SHIPPED_POLICIES)[number];
 
+export const MODES = ['enforce', 'observe'] as const;
 export const FORK_BACKENDS = ['auto', 'local', 'daytona', 'off'] as const;
 
 export type Matrix = Record<Operation, Record<PathClass, Verdict>>;
@@ -19,7 +20,9 @@ export interface Policy {
   matrix: Matrix;
   /** One list of globs for each layer that sets a scope. A write must lie within all of them. */
   scopes: string[][];
-  paths: { scratch: string[]; sensitive: string[]; protected: string[] };
+  /** `observe` records each verdict and enforces only those on tampering. */
+  mode: (typeof MODES)[number];
+  paths: { scratch: string[]; workspace: string[]; sensitive: string[]; protected: string[] };
   commands: { trust: string[]; quarantine: string[]; block: string[] };
   tools: { quarantine: string[]; block: string[] };
   network: { allow: string[] };

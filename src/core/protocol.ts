@@ -1,4 +1,4 @@
-import type { Decision, Effect, Verdict } from './effects';
+import type { Decision, Effect, Operation, PathClass, Verdict } from './effects';
 import type { HookEvent, HookVerdict } from './hook';
 import type { ForkStatus, Measurement } from './measurement';
 import type { Policy } from './policy';
@@ -64,6 +64,10 @@ export interface PendingItem extends Decision {
   measurement?: Measurement;
   /** Whether an approval can be remembered. */
   rememberable: boolean;
+  /** The line that "Always allow" would add to the user's policy. */
+  alwaysLine?: string;
+  /** Whether some of its files can be approved without the rest. */
+  splittable: boolean;
   /** When the agent stops waiting; absent once it has moved on. */
   waitingUntil?: string;
 }
@@ -137,6 +141,20 @@ export interface GuardStatus {
   running: { id: string; agent: string; summary: string }[];
 }
 
+export interface PathExplanation {
+  /** With links resolved. */
+  path: string;
+  label: string;
+  class: PathClass;
+  decisions: (Decision & { operation: Operation })[];
+}
+
+/** The settings of the user's policy that a person can change with a click. */
+export type PolicyChoice =
+  | { key: 'extends'; value: Policy['name'] }
+  | { key: 'mode'; value: Policy['mode'] }
+  | { key: 'fork.backend'; value: Policy['fork']['backend'] };
+
 export interface ReviewResult {
   result: 'approved' | 'rejected' | 'stale';
   message: string;
@@ -198,8 +216,19 @@ export interface GuardApi {
   /** Drops the stored contents that are past the time limit or the quota. It also happens by itself. */
   collectGarbage(params: Nothing): { freed: number };
 
-  /** `remember` also lets this exact command run from now on, under RunGuard alone. */
-  approve(params: { id: string; revision?: string; remember?: boolean }): ReviewResult;
+  /**
+   * `remember` also lets this exact command run from now on, under RunGuard alone. `always` also adds the
+   * item's `alwaysLine` to the user's policy. With `paths`, only those of its diffs are applied, and the rest rejected.
+   */
+  approve(params: {
+    id: string;
+    revision?: string;
+    remember?: boolean;
+    always?: boolean;
+    paths?: string[];
+  }): ReviewResult;
+  setPolicy(params: PolicyChoice): PolicyStatus;
+  explainPath(params: { path: string }): PathExplanation;
   /** Remembers the command of a receipt that has `trust`. */
   trust(params: { id: string }): null;
   forget(params: { key: string }): null;

@@ -20,6 +20,8 @@ export interface Review {
   result: 'approved' | 'rejected' | 'stale';
   at: string;
   note?: string;
+  /** The files that were approved, where the rest were rejected. */
+  only?: string[];
 }
 
 /** Lists in a receipt stop at this length; the matching count gives the full number. */
@@ -52,6 +54,8 @@ export interface Receipt {
   rule: string;
   reason: string;
   policyDigest: string;
+  /** Taken in observe-only mode: the verdict was recorded and not enforced. */
+  observeOnly?: boolean;
   review?: Review;
   /** Null when none was issued. */
   capability: { id: string; expiresAt: string } | null;

@@ -24,7 +24,7 @@ export function settlementOf(receipt: Receipt): Settlement {
 }
 
 function messageFor({ outcome, verdict, reason, detail, review, outputWithheld }: Receipt): string {
-  if (outcome === 'kept') return reason;
+  if (outcome === 'kept') return review?.only ? `Firebreak: ${detail}` : reason;
   if (outcome === 'awaiting-review')
     return `Firebreak: waiting for review; continue with other work. ${reason}`;
   if (review?.result === 'rejected') {

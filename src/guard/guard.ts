@@ -27,6 +27,7 @@ import { Site, type Surroundings } from './site';
 import { Storage } from './storage';
 import { Streams } from './streams';
 import { Authorship } from './survey/authorship';
+import { UserPolicy } from './user-policy';
 
 export type Guard = ReturnType<typeof createGuard>;
 
@@ -80,6 +81,7 @@ export function createGuard(
     reserve,
   };
   const storage = new Storage({ ...state, onChange });
+  const userPolicy = new UserPolicy({ ...state, onChange });
   const runs = new Runs({ ...state, stateDir, onChange });
   const measurer = new Measurer({
     ...state,
@@ -97,5 +99,5 @@ export function createGuard(
     ...actions.commands.map((action) => action.receipt.id),
     ...(runs.status ? [runs.status.id] : []),
   ]);
-  return { ...state, storage, hookCalls, remembered, measurer, runs, settler, pipeline, reviews };
+  return { ...state, userPolicy, storage, hookCalls, remembered, measurer, runs, settler, pipeline, reviews };
 }

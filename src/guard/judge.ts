@@ -95,11 +95,12 @@ export class Judge {
     return { policy, label: this.parts.site.label };
   }
 
-  /** Never throws: whatever goes wrong is a BLOCK that names the cause. */
-  async assess(proposal: Proposal): Promise<Assessment> {
+  /** Never throws: whatever goes wrong is a BLOCK that names the cause. `suppose` tries another policy out. */
+  async assess(proposal: Proposal, suppose = (policy: Policy) => policy): Promise<Assessment> {
     let terms = this.terms();
     try {
       terms = this.terms(proposal);
+      terms.policy = suppose(terms.policy);
       const learning = await this.learn(proposal, terms);
       learning.effects.push(...effectsOfName(proposal.call?.name, terms.policy));
       const decision = decide(learning.effects, {

@@ -1,7 +1,9 @@
+import { isOnlyObserved } from '../core/firewall';
 import type { Proposal } from '../core/proposal';
 import type { Answer, Opinion } from '../core/protocol';
 import type { Receipt } from '../core/receipt';
 import { admittedBy } from './admitted';
+import { alwaysAllowing } from './always-allow';
 import { answerFor, answerOf } from './answers';
 import type { Dispatcher, Executor } from './dispatcher';
 import type { Holds } from './holds';
@@ -10,7 +12,7 @@ import type { MeasureOptions, Measurer } from './measure/measurer';
 import type { People } from './people';
 import { diffOf, sidesOf } from './receipts/diffs';
 import type { Receipts } from './receipts/receipts';
-import type { ReviewQueue } from './review-queue';
+import type { Pending, ReviewQueue } from './review-queue';
 import type { Streams } from './streams';
 
 export interface Caller {
@@ -76,10 +78,14 @@ export class Pipeline {
         stream.id ?? queue.twinOf(proposal)?.receipt.id,
       );
       streams.note(proposal, draft.id);
+      if (
+        assessment.decision.verdict !== 'QUARANTINE' ||
+        isOnlyObserved(assessment.decision, assessment.terms.policy)
+      )
+        return await this.conclude(assessment, draft, caller);
+      const always = await alwaysAllowing(assessment, draft, judge);
       // The fork is released before the wait for a person, not after it.
-      return assessment.decision.verdict === 'QUARANTINE'
-        ? this.quarantine(assessment, draft, caller)
-        : await this.conclude(assessment, draft, caller);
+      return this.quarantine(assessment, draft, always, caller);
     } finally {
       assessment.measured?.release();
     }
@@ -90,8 +96,9 @@ export class Pipeline {
     const { decision, measured } = assessment;
     const superseded = queue.get(draft.id) && queue.take(draft.id);
     superseded?.answer(answerOf({ ...draft, detail: 'A later proposal took the place of this one.' }));
-    if (decision.verdict === 'BLOCK') return answerOf(streams.refuse(receipts.file(draft)));
-    const lands = measured?.watch && !measured.holdsToken;
+    if (decision.verdict === 'BLOCK' && !isOnlyObserved(decision, assessment.terms.policy))
+      return answerOf(streams.refuse(receipts.file(draft)));
+    const lands = measured?.watch && decision.verdict === 'ALLOW' && !measured.holdsToken;
     return answerFor(
       await (lands
         ? dispatcher.land(assessment, measured, draft)
@@ -101,7 +108,13 @@ export class Pipeline {
 
   private unlessHeld(assessment: Assessment): Assessment {
     const hold = this.parts.holds.on(assessment.proposal.agent);
-    if (!hold || assessment.decision.verdict === 'BLOCK' || isPureRead(assessment)) return assessment;
+    if (
+      !hold ||
+      assessment.terms.policy.mode === 'observe' ||
+      assessment.decision.verdict === 'BLOCK' ||
+      isPureRead(assessment)
+    )
+      return assessment;
     const reason = `This agent is held, so its writes and commands are refused. Stop and ask the user to release it in the Firebreak panel. ${hold.reason}`;
     return { ...assessment, decision: { verdict: 'BLOCK', rule: 'held', reason } };
   }
@@ -109,6 +122,7 @@ export class Pipeline {
   private async quarantine(
     assessment: Assessment,
     draft: Receipt,
+    always: Pending['always'],
     { executor, deadline = Infinity, gone }: Caller,
   ): Promise<Answer> {
     const { queue, receipts, people, judge } = this.parts;
@@ -122,7 +136,7 @@ export class Pipeline {
           (path, entry) => survey.contentAt({ path, entry }, plan),
         )
       : (assessment.measured?.sides ?? []);
-    queue.put({ receipt, proposal, target, prior, sides, admitted: admittedBy(assessment) });
+    queue.put({ receipt, proposal, target, prior, sides, always, admitted: admittedBy(assessment) });
     if (!earlier || earlier.approvedAt) receipts.file(receipt);
 
     const until = Math.min(deadline, Date.now() + terms.policy.review.wait * 1000);

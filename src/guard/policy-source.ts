@@ -118,6 +118,10 @@ export class PolicySource {
         const message = 'fork.backend daytona uploads the workspace, so only the user policy may choose it';
         throw new PolicyError([{ file, line: parsed.lineOf(['fork', 'backend']), message }]);
       }
+      if (inWorkspace && parsed.settings.mode === 'observe') {
+        const message = 'mode observe switches enforcement off, so only the user policy may choose it';
+        throw new PolicyError([{ file, line: parsed.lineOf(['mode']), message }]);
+      }
       const policy = applyLayer(base, parsed, this.shipped);
       this.lastGood.set(file, parsed);
       return policy;

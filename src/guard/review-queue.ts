@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { digestOf } from '../core/digest';
+import { lineOf, type PolicyEdit } from '../core/policy-edit';
 import type { Proposal } from '../core/proposal';
 import type { Answer, FileDiff, PendingItem } from '../core/protocol';
 import type { Receipt } from '../core/receipt';
@@ -7,6 +8,7 @@ import { UserError } from '../platform/errors';
 import { RecordFolder } from '../platform/records';
 import type { Admitted } from './admitted';
 import type { Executor } from './dispatcher';
+import { isSplittable } from './partial-approval';
 import { diffOf, type Sides } from './receipts/diffs';
 import type { Site } from './site';
 
@@ -21,6 +23,8 @@ export interface Pending {
   sides: Sides[];
   /** What a command was seen to do. An approval covers that, though it is not measured again. */
   admitted?: Admitted;
+  /** The policy line that would allow it from now on. */
+  always?: PolicyEdit;
   /** Set on a command approved after its agent moved on: one identical retry may run. */
   approvedAt?: number;
 }
@@ -38,8 +42,8 @@ export interface Waiter {
 const identityOf = ({ agent, action, scope = [], within = [] }: Proposal): string =>
   digestOf([agent, action, scope, within]);
 
-export const revisionOf = ({ proposal, target, prior }: Pending): string =>
-  digestOf([identityOf(proposal), target, prior]);
+export const revisionOf = ({ proposal, target, prior, always }: Pending): string =>
+  digestOf([identityOf(proposal), target, prior, always]);
 
 /** The quarantined actions. They stay until a person decides, across restarts. */
 export class ReviewQueue {
@@ -138,6 +142,8 @@ export class ReviewQueue {
     const { action } = item.proposal;
     return {
       ...{ id, at, agent, kind, summary, cwd, effects, verdict, rule, reason, measurement, ...shown },
+      alwaysLine: item.always && lineOf(item.always),
+      splittable: isSplittable(item),
       rememberable: trust !== undefined,
       // The person must see the command exactly as it would run, so this one is not redacted.
       command:

@@ -1,12 +1,13 @@
 import type { Change } from '../core/proposal';
 import type { ReviewResult } from '../core/protocol';
-import type { Receipt, Review } from '../core/receipt';
+import { RECEIPT_LIST_LIMIT, type Receipt, type Review } from '../core/receipt';
 import { UserError } from '../platform/errors';
 import { resolvePath } from '../platform/resolve-path';
 import { Serial } from '../platform/serial';
 import { answerFor, answerOf } from './answers';
 import type { Dispatcher, Executor } from './dispatcher';
 import type { Assessment, Judge } from './judge';
+import { chosenPart } from './partial-approval';
 import type { EditorWindow, People } from './people';
 import type { Receipts } from './receipts/receipts';
 import { redactorFor } from './receipts/redactor';
@@ -39,7 +40,7 @@ export class Reviews {
 
   constructor(private readonly parts: ReviewsParts) {}
 
-  approve(id: string, revision?: string): Promise<ReviewResult> {
+  approve(id: string, revision?: string, paths?: readonly string[]): Promise<ReviewResult> {
     return this.serial.run(async () => {
       const { queue, judge, receipts, dispatcher } = this.parts;
       const item = queue.awaiting(id);
@@ -63,6 +64,8 @@ export class Reviews {
         return { result: 'stale', message: detail };
       }
 
+      if (paths && item.sides.some(({ path }) => !paths.includes(path)))
+        return this.approvePart(item, assessment, paths);
       const receipt: Receipt = { ...item.receipt, outcome: 'prevented', review: reviewOf('approved') };
       const waiter = queue.take(receipt.id);
       if (!waiter && (!assessment.plan || assessment.plan.changes.some((change) => change.unknown))) {
@@ -91,6 +94,29 @@ export class Reviews {
       this.close({ ...this.parts.queue.awaiting(id).receipt, review: reviewOf('rejected', cleanNote) });
       return { result: 'rejected', message: 'Rejected. Nothing was changed.' };
     });
+  }
+
+  /** An agent can only carry its whole edit out, so Firebreak writes the part and tells it. */
+  private async approvePart(
+    item: Pending,
+    whole: Assessment,
+    paths: readonly string[],
+  ): Promise<ReviewResult> {
+    const { queue, judge, receipts, dispatcher } = this.parts;
+    const part = await chosenPart(item, whole, paths, judge);
+    const rest = item.sides.map(({ path }) => path).filter((path) => !paths.includes(path));
+    const detail = `The user approved only ${receipts.name(paths)}, which is now applied, and rejected ${receipts.name(rest)}. Do not send this edit again.`;
+    const review = { ...reviewOf('approved'), only: paths.slice(0, RECEIPT_LIST_LIMIT) };
+    const waiter = queue.take(item.receipt.id);
+    const { receipt } = await dispatcher.admit(
+      part,
+      { ...item.receipt, outcome: 'prevented', review, detail },
+      this.lateExecutor(part),
+    );
+    waiter?.answer(answerOf(receipt));
+    return receipt.outcome === 'kept'
+      ? { result: 'approved', message: `Applied ${receipts.name(paths)}, and rejected the rest.` }
+      : { result: 'stale', message: receipt.detail ?? '' };
   }
 
   private close(receipt: Receipt): void {
@@ -128,7 +154,7 @@ export class Reviews {
   }
 
   /** An editor applies late text edits where it can, so that encodings and unsaved typing are kept. */
-  private lateExecutor({ proposal: { agent, action } }: Pending): Executor {
+  private lateExecutor({ proposal: { agent, action } }: Pick<Pending, 'proposal'>): Executor {
     const buffers = action.kind === 'edit' ? buffersOf(action.changes) : [];
     const window = buffers[0] && this.windowFor(buffers[0].path);
     if (!window) return 'sink';

@@ -1,3 +1,4 @@
+import { isOnlyObserved } from '../core/firewall';
 import type { Proposal } from '../core/proposal';
 import type { Receipt } from '../core/receipt';
 import type { Assessment } from './judge';
@@ -26,14 +27,15 @@ export class Streams {
   ) {}
 
   /** The receipt that this chunk continues, or the refusal that already stands for its stream. */
-  async follow({ proposal, decision, plan }: Assessment): Promise<Partial<Stream>> {
+  async follow({ proposal, decision, plan, terms }: Assessment): Promise<Partial<Stream>> {
     const stream = this.streams.get(keyOf(proposal));
     if (!stream) return {};
     if (stream.refusal && (stream.refusal.review || decision.verdict === 'BLOCK')) return stream;
     const open = this.actions.get(stream.id)?.edit;
     if (!open) return this.queue.get(stream.id) ? { id: stream.id } : {};
     const continues =
-      decision.verdict === 'ALLOW' && plan?.changes.every((change) => open.paths.includes(change.path));
+      (decision.verdict === 'ALLOW' || isOnlyObserved(decision, terms.policy)) &&
+      plan?.changes.every((change) => open.paths.includes(change.path));
     if (continues) return { id: stream.id };
     // The chunks so far have landed, and keep a receipt of their own.
     await this.settler.finish(stream.id, {});

@@ -61,7 +61,7 @@ describe('policies', () => {
   const FAULTS = [
     [
       'version: 1\npaths:\n  protcted: [data]\n',
-      /:3: paths\.protcted is not a known key; the keys here are: scratch, sensitive, protected/,
+      /:3: paths\.protcted is not a known key; the keys here are: scratch, workspace, sensitive, protected/,
     ],
     [
       '\n\nmatrix: { read: { outside: maybe } }',

@@ -8,6 +8,7 @@ import type { Handlers } from '../../platform/rpc';
 import { checkedRoot } from '../../platform/workspace';
 import { capture } from '../../runguard/capture';
 import { settlementOf } from '../answers';
+import { explainPath } from '../explain';
 import type { Guard } from '../guard';
 import type { EditorWindow, OpenActivity } from '../people';
 import { diffOf, sidesOf, type Sides } from '../receipts/diffs';
@@ -141,20 +142,30 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
       return { freed: await guard.storage.collect() };
     },
 
-    async approve({ id, revision, remember }) {
+    async approve({ id, revision, remember, always, paths }) {
       const item = queue.awaiting(id);
-      if (remember && !item.receipt.trust)
+      const { trust, agent, summary } = item.receipt;
+      if ((remember && !trust) || (always && !item.always))
         throw new UserError(
           'This approval cannot be remembered: it answers for a write or a loss that must be judged each time.',
         );
+      const edit = always ? item.always : undefined;
+      if (edit) guard.userPolicy.edited(edit);
       await requirePerson(
-        `Approve${remember ? ', and always allow,' : ''} ${item.receipt.agent}'s "${item.receipt.summary}"?`,
+        `Approve${(remember ?? always) ? ', and always allow,' : ''} ${agent}'s "${summary}"?`,
       );
-      const review = await reviews.approve(item.receipt.id, revision ?? revisionOf(item));
-      if (remember && item.receipt.trust && review.result === 'approved')
-        remembered.add(item.receipt.trust, item.receipt.summary);
+      const review = await reviews.approve(item.receipt.id, revision ?? revisionOf(item), paths);
+      if (review.result !== 'approved') return review;
+      if (remember && trust) remembered.add(trust, summary);
+      if (edit) await guard.userPolicy.apply(edit);
       return review;
     },
+    async setPolicy({ key, value }) {
+      await requirePerson(`Set ${key} to ${value} in your policy?`);
+      await guard.userPolicy.apply({ keys: key.split('.'), value });
+      return policies.current().status;
+    },
+    explainPath: ({ path }) => explainPath(path, guard),
     async trust({ id }) {
       const { trust, summary } = receipts.get(id);
       if (!trust)

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { AGENT_IDS } from '../../core/hook';
+import { FORK_BACKENDS, MODES, SHIPPED_POLICIES } from '../../core/policy';
 import { SHELLS } from '../../core/proposal';
 import type { GuardApi } from '../../core/protocol';
 import { UserError } from '../../platform/errors';
@@ -122,7 +123,19 @@ const SCHEMAS: { [Method in keyof GuardApi]: z.ZodType<Params<GuardApi, Method>>
   diffs: z.object({ id }),
   sides: z.object({ id, path }),
   verify: nothing,
-  approve: z.object({ id, revision: z.string().optional(), remember: z.boolean().optional() }),
+  approve: z.object({
+    id,
+    revision: z.string().optional(),
+    remember: z.boolean().optional(),
+    always: z.boolean().optional(),
+    paths: z.array(path).min(1).max(MAX_CHANGES).optional(),
+  }),
+  setPolicy: z.discriminatedUnion('key', [
+    z.object({ key: z.literal('extends'), value: z.enum(SHIPPED_POLICIES) }),
+    z.object({ key: z.literal('mode'), value: z.enum(MODES) }),
+    z.object({ key: z.literal('fork.backend'), value: z.enum(FORK_BACKENDS) }),
+  ]),
+  explainPath: z.object({ path }),
   reject: z.object({ id, note: z.string().max(4000).optional() }),
   release: z.object({ agent: id.optional() }),
   previewUndo: undoRequest,

@@ -77,6 +77,7 @@ export class Receipts {
       ...decision,
       reason: await clean(decision.reason),
       policyDigest: terms.policyDigest,
+      observeOnly: terms.policy.mode === 'observe' || undefined,
       capability: null,
       checkpoint: null,
       dispatch: null,

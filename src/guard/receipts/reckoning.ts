@@ -29,7 +29,8 @@ function explain(
   { outcome, findings, restored, kept, failures, holdCause }: Reckoning<DriftFindings>,
   receipts: Receipts,
 ): string | undefined {
-  if (outcome === 'kept') return undefined;
+  if (outcome === 'kept')
+    return findings.decision && `Observe-only mode left this drift in place. ${findings.decision.reason}`;
   const [failure] = failures;
   const cause = failure
     ? `${receipts.name([failure.path])} could not be restored: ${failure.cause}`

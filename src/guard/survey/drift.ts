@@ -85,11 +85,12 @@ export async function findDrift(
   const refused = unadmitted.filter(
     (effect) => (tooMany && countsAsDelete(effect)) || decide([effect], unlimited).verdict !== 'ALLOW',
   );
-  const drift = withRenameSources(refused, effects, authored);
+  const enforced = judgement.policy.mode === 'observe' ? refused.filter((effect) => effect.tampers) : refused;
+  const drift = withRenameSources(enforced, effects, authored);
 
   const findings: DriftFindings = { own: changes, authored, effects, drift };
+  if (refused.length > 0) findings.decision = decide(refused, judgement);
   if (drift.size === 0) return findings;
-  findings.decision = decide(refused, judgement);
   if (await touchesMovedTree(drift, git.moved, git.revisions)) {
     findings.holdCause = 'HEAD has moved, and restoring part of the tracked tree would mix two commits';
   }

@@ -1,6 +1,9 @@
 const assert = require('node:assert/strict');
 const { parsePolicyFile } = require('../../src/core/policy-file.ts');
-const { withForkOff } = require('../../src/editor/panel/fork-off.ts');
+const { lineOf, withEdit } = require('../../src/core/policy-edit.ts');
+
+const withForkOff = (content) => withEdit(content, { keys: ['fork', 'backend'], value: 'off' });
+const TRUST = { keys: ['commands', 'trust'], value: "it's café", isItem: true };
 
 const BLOCK = 'fork:\n  backend: off\n';
 const CASES = [
@@ -15,7 +18,22 @@ const CASES = [
   ['{ version: 1 }', '{ fork: { backend: off }, version: 1 }'],
 ];
 
-describe('the policy edit behind "Run without measuring"', () => {
+const ITEMS = [
+  ['', "commands:\n  trust: ['it''s café']\n"],
+  ['commands: { trust: [a] }', "commands: { trust: ['it''s café', a] }"],
+  ['commands: { trust: [] }', "commands: { trust: ['it''s café'] }"],
+  ['commands:\n  trust: # why\n  - a\n', "commands:\n  trust: # why\n  - 'it''s café'\n  - a\n"],
+  ['commands:\n  block: [a]\n', "commands:\n  trust: ['it''s café']\n  block: [a]\n"],
+];
+
+describe('an edit of a policy file', () => {
+  for (const [before, after] of ITEMS) {
+    it(`adds an item to ${JSON.stringify(before)}`, () =>
+      assert.equal(withEdit(Buffer.from(before), TRUST).toString(), after));
+  }
+
+  it('shows as one line', () => assert.equal(lineOf(TRUST), "commands: { trust: ['it''s café'] }"));
+
   for (const [before, after] of CASES) {
     it(`changes nothing else in ${JSON.stringify(before)}`, () => {
       const edited = withForkOff(Buffer.from(before));
@@ -30,6 +48,6 @@ describe('the policy edit behind "Run without measuring"', () => {
   });
 
   it('refuses a file that it cannot make sense of', () => {
-    assert.throws(() => withForkOff(Buffer.from('scope: [a\n')), /could not be changed safely/);
+    assert.equal(withForkOff(Buffer.from('scope: [a\n')), undefined);
   });
 });
