@@ -13,13 +13,25 @@ export interface Admitted {
   refsIn: string[];
   /** Repositories in which it may also move committed files. */
   checkoutsIn: string[];
+  /** It may give a file a second name, and write through that. */
+  mayLink?: boolean;
 }
 
-export function admittedBy({ plan, effects, repositories, learnt, admitted }: Assessment): Admitted {
+const LINKING = /\b(ln|link)\b|\bcp\b.*\s-[a-zA-Z]*l/s;
+
+export function admittedBy({
+  proposal: { action },
+  plan,
+  effects,
+  repositories,
+  learnt,
+  admitted,
+}: Assessment): Admitted {
   if (admitted) return admitted;
   const read = learnt === 'read' ? [...(repositories ?? [])] : [];
   return {
     paths: plan ? [] : effects.filter(isWrite).map((effect) => effect.path),
+    mayLink: action.kind === 'command' && LINKING.test(action.command),
     refsIn: read.map(([repository]) => repository),
     checkoutsIn: read.filter(([, { checksOut }]) => checksOut).map(([repository]) => repository),
   };
@@ -31,7 +43,7 @@ export function sightFor(
   { admitted, terms }: { admitted: Admitted; terms: Terms },
 ): Sight {
   const isForeseen = learnt === 'read' || (learnt === 'measured' && terms.scopes.length === 0);
-  return isForeseen ? { also: admitted.paths } : 'scan';
+  return isForeseen && !admitted.mayLink ? { also: admitted.paths } : 'scan';
 }
 
 export function admits(

@@ -1,5 +1,6 @@
 import type { PathChange } from '../core/receipt';
 import type { RunGuard } from '../runguard/runguard';
+import { without } from '../runguard/subtrees';
 import type { Heads } from '../runguard/windows';
 import { admits } from './admitted';
 import type { Judge } from './judge';
@@ -47,8 +48,9 @@ export async function answerableChanges(
         (admitted.has(change.path) || (isWhollyRead(action) && !isWhollyRead(command))),
     );
   const [isBusy, edited] = [people.busyPaths(), actions.editedPaths];
-  let own = changes.filter(
-    (change) => !isBusy(change.path) && !edited.has(change.path) && !isAnothers(change),
+  let own = without(
+    changes,
+    (change) => isBusy(change.path) || edited.has(change.path) || isAnothers(change),
   );
   let findings = await driftFor(action, own);
   for (const { command, sees } of others) {
@@ -56,7 +58,7 @@ export async function answerableChanges(
     // What another running command was entitled to do is left for that one's check.
     const { drift } = findings;
     const theirs = await driftFor(command, own);
-    own = own.filter(({ path }) => !drift.has(path) || theirs.drift.has(path) || !sees.has(path));
+    own = without(own, ({ path }) => drift.has(path) && !theirs.drift.has(path) && sees.has(path));
     findings = await driftFor(action, own);
   }
   return findings;

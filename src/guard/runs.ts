@@ -8,6 +8,7 @@ import { readRecord, writeRecord } from '../platform/records';
 import { Serial } from '../platform/serial';
 import { WATCHED, type Reckoning, type RunGuard } from '../runguard/runguard';
 import type { Sight } from '../runguard/snapshot';
+import { without } from '../runguard/subtrees';
 import type { Heads } from '../runguard/windows';
 import { EVERY_AGENT, type Holds } from './holds';
 import { checkedScope, type Judge, type Terms } from './judge';
@@ -95,9 +96,9 @@ export class Runs {
     });
   }
 
-  /** What a person's terminal command did is theirs. With an agent's command also running, that one's check decides. */
+  /** What a person's terminal command did is theirs. An agent's command that ran beside it still has its own check. */
   async acceptPersonsCommand(reportedAt: number): Promise<void> {
-    if (!this.run || this.parts.actions.commands.length > 0) return;
+    if (!this.run) return;
     await this.parts.runGuard.acceptBetween(this.run.id, reportedAt - REPORT_DELAY_MS, Date.now());
   }
 
@@ -152,14 +153,19 @@ export class Runs {
     const { runGuard, receipts } = this.parts;
     const id = newId();
     return runGuard.reckon(run.id, sight, {
-      inspect: (changes, heads) => this.inspect(run, changes, heads),
+      inspect: (changes, heads) => this.inspect(run, changes, heads, { isLast: sight === 'scan' }),
       announce: async (planned) => receipts.announce(await this.receiptFor(id, run, planned)),
       record: (reckoning) => this.record(id, run, reckoning),
     });
   }
 
-  private async inspect(run: Run, changes: PathChange[], heads: Heads): Promise<DriftFindings> {
-    const { people, actions, judge } = this.parts;
+  private async inspect(
+    run: Run,
+    changes: PathChange[],
+    heads: Heads,
+    { isLast }: { isLast: boolean },
+  ): Promise<DriftFindings> {
+    const { people, actions, judge, runGuard } = this.parts;
     const answered = await people.flush();
     const [isBusy, edited] = [people.busyPaths(), actions.editedPaths];
     const survey = judge.survey(run.terms, this.madeInRun);
@@ -177,8 +183,11 @@ export class Runs {
         !outOfScope
       );
     };
-    const claimed = actions.commands.length > 0 || people.isMidCommand();
-    const own = claimed ? [] : changes.filter(({ path }) => !isBusy(path) && !edited.has(path));
+    const canWait = !isLast && (actions.commands.length > 0 || people.isMidCommand());
+    const claimed = new Set(actions.commands.flatMap(({ receipt }) => [...runGuard.changedIn(receipt.id)]));
+    const own = canWait
+      ? []
+      : without(changes, ({ path }) => isBusy(path) || edited.has(path) || claimed.has(path));
     const findings = await findDrift(own, heads, {
       survey,
       judgement: judge.judgement(run.terms),

@@ -11,8 +11,11 @@ import {
 } from 'node:fs';
 import { dirname, sep } from 'node:path';
 import { MAX_CHECKPOINT_BYTES } from '../core/entries';
+import { ancestry } from '../core/paths';
 import type { Entry } from '../core/receipt';
 import { codeOf, ifPresent } from '../platform/errors';
+import { resolvePath } from '../platform/resolve-path';
+import { hasRawBytes, nameOf, onDisk } from './raw-names';
 
 /** Where captured content goes. It returns the content's hash. */
 export type Keep = (content: Buffer) => string;
@@ -30,10 +33,27 @@ function ifReadable<T>(read: () => T): T | undefined {
 }
 
 export const statOf = (path: string): Stats | undefined =>
-  ifReadable(() => lstatSync(path, { throwIfNoEntry: false }));
+  ifReadable(() => lstatSync(onDisk(path), { throwIfNoEntry: false }));
 
 /** Undefined for a folder that is gone or cannot be listed. */
-export const namesIn = (folder: string): string[] | undefined => ifReadable(() => readdirSync(folder));
+export const namesIn = (folder: string): string[] | undefined =>
+  ifReadable(() => {
+    const names = readdirSync(onDisk(folder));
+    const isGarbled = names.some((name) => name.includes('\ufffd'));
+    return isGarbled ? readdirSync(onDisk(folder), 'buffer').map(nameOf) : names;
+  });
+
+/** Whether the way to a path leads through a symbolic link. */
+export function isBehindLink(path: string): boolean {
+  const folder = dirname(path);
+  if (hasRawBytes(folder)) return [...ancestry(folder)].some((each) => statOf(each)?.isSymbolicLink());
+  try {
+    return resolvePath(folder) !== folder;
+  } catch {
+    // Only a loop of links cannot be resolved.
+    return true;
+  }
+}
 
 /** Changes whenever a file does. ctime catches an edit that keeps the size and puts mtime back. */
 export const stampOf = (stats: Stats): string =>
@@ -44,10 +64,16 @@ export function lastChanged(path: string): number {
   return statOf(path)?.ctimeMs ?? (dirname(path) === path ? 0 : lastChanged(dirname(path)));
 }
 
+/** Whether a folder was moved within a span of time. That leaves no mark on what it holds, nor on its own mtime. */
+export function wasMoved(folder: string, isWithin: (time: number) => boolean): boolean {
+  const stats = statOf(folder);
+  return stats !== undefined && isWithin(stats.ctimeMs) && stats.ctimeMs !== stats.mtimeMs;
+}
+
 /** Never follows a link or waits on a FIFO that took the file's place after it was listed. */
 export function contentOf(path: string, expectedSize?: number): Buffer | undefined {
   return ifReadable(() => {
-    const file = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    const file = openSync(onDisk(path), constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
     try {
       if (expectedSize === undefined) return readFileSync(file);
       // One call in place of three. The spare byte shows a file that has grown.
@@ -70,7 +96,8 @@ export function capture(
   if (!stats) return undefined;
   const mode = stats.mode & 0o7777;
   if (stats.isDirectory()) return { type: 'dir', mode };
-  if (stats.isSymbolicLink()) return ifPresent(() => ({ type: 'link', target: readlinkSync(path) }));
+  if (stats.isSymbolicLink())
+    return ifPresent(() => ({ type: 'link', target: nameOf(readlinkSync(onDisk(path), 'buffer')) }));
   if (!stats.isFile()) return undefined;
   const content = stats.size <= sizeLimit ? contentOf(path, stats.size) : undefined;
   if (content) return { type: 'file', mode, size: content.length, hash: keep(content) };

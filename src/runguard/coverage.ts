@@ -70,8 +70,15 @@ export function coverageFor(classifier: Classifier, listed: Policy['paths']): Co
   };
 }
 
+/** Kept once found, or deleting a worktree's `.git` file would take its hooks out of sight. */
+const knownGitSettings = new Map<string, Set<string>>();
+
 /** A worktree, or a folder inside a repository, has its hooks and config outside the workspace. */
 function gitSettingsAbove(root: string): string[] {
   const repository = repositoryOf(root);
-  return repository ? ['config', 'hooks'].map((name) => join(gitFolders(repository).common, name)) : [];
+  const settings = knownGitSettings.get(root) ?? new Set<string>();
+  if (repository)
+    for (const name of ['config', 'hooks']) settings.add(join(gitFolders(repository).common, name));
+  knownGitSettings.set(root, settings);
+  return [...settings];
 }

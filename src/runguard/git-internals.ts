@@ -6,6 +6,8 @@ import { namesIn, statOf } from './capture';
 /** What every checkpoint holds of a Git folder. `objects` itself is listed so that its loss shows. */
 const ALWAYS_COVERED =
   /^(HEAD|packed-refs|config|config\.worktree|objects|info|info\/(attributes|exclude)|(refs|hooks)(\/.*)?)$/s;
+/** A submodule's config and hooks run with the user's authority, as its parent's do. */
+export const SUBMODULE_SETTINGS = /^modules\/(?!.*\/(refs|logs)\/).+\/(config|hooks\/[^/]+(?<!\.sample))$/s;
 const MAX_PACK_BYTES = 64 * 1024 * 1024;
 /** One of the 256 folders of loose objects stands for them all, as it does for `git gc --auto`. */
 const MAX_LOOSE_SAMPLE = 20;
@@ -20,7 +22,7 @@ export function inGitFolder(path: string): { folder: string; name: string } | un
 /** Objects, the index, reflogs and passing state: saved only so that a deleted repository can come back. */
 export function isGitInternal(path: string): boolean {
   const name = inGitFolder(path)?.name;
-  return name !== undefined && !ALWAYS_COVERED.test(name);
+  return name !== undefined && !ALWAYS_COVERED.test(name) && !SUBMODULE_SETTINGS.test(name);
 }
 
 export function isSmallHistory(gitFolder: string): boolean {
@@ -42,7 +44,10 @@ export function damagedGitFolders(changes: readonly PathChange[]): Set<string> {
   const [lost, repacked] = [new Set<string>(), new Set<string>()];
   for (const { path, before, after } of changes) {
     const { folder = '', name = '' } = inGitFolder(path) ?? {};
-    const isObject = before?.type === 'file' && /^objects\/([0-9a-f]{2}\/|pack\/.*\.pack$)/.test(name);
+    const isObject =
+      before?.type === 'file' &&
+      !/\/(refs|logs)\//.test(name) &&
+      /^(modules\/.+\/)?objects\/([0-9a-f]{2}\/|pack\/.*\.pack$)/.test(name);
     if (!after && (name === 'objects' || isObject)) lost.add(folder);
     if (!before && isPack(name)) repacked.add(folder);
   }

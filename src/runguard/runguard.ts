@@ -1,12 +1,14 @@
+import { dirname } from 'node:path';
 import { isRecoverable, reversed, type ChangeSet } from '../core/entries';
 import { ancestry, isInside } from '../core/paths';
 import type { Decision } from '../core/effects';
 import type { PathChange } from '../core/receipt';
 import { unlessDiskFull } from '../platform/reserve';
 import { Serial } from '../platform/serial';
-import { lastChanged } from './capture';
+import { lastChanged, namesIn, walk, wasMoved } from './capture';
 import type { BlobStore } from './store';
 import type { Sight, Snapshot } from './snapshot';
+import { foldersAbove } from './subtrees';
 import type { Heads, WindowChanges, Windows } from './windows';
 import { writeEntries, type WriteFailure } from './write-entries';
 
@@ -111,18 +113,24 @@ export class RunGuard {
     }));
   }
 
-  /** What now stands at and below `paths` is a person's or an admitted edit's, so no window may call it drift. */
+  /** What now stands at `paths` is an admitted edit's, so no window may call it drift. */
   async accept(paths: readonly string[]): Promise<void> {
     if (this.windows.ids.length > 0) await this.writeAsPerson(paths, () => {});
+  }
+
+  /** A person's action names only the top of what it moved or deleted. */
+  async acceptTrees(tops: readonly string[]): Promise<void> {
+    if (this.windows.ids.length === 0) return;
+    // Making an empty folder does not excuse the loss of what an older one held.
+    const isBelow = isAtOrBelow(tops.filter((top) => namesIn(top)?.length !== 0));
+    await this.serial.run(() => this.acceptFresh(tops, isBelow));
   }
 
   /** Writes and accepts in one step, so that no check can come between. */
   writeAsPerson<Result>(paths: readonly string[], write: () => Result): Promise<Result> {
     return this.serial.run(async () => {
       const result = write();
-      if (this.windows.ids.length === 0) return result;
-      await unlessDiskFull(() => this.windows.refresh({ only: paths }));
-      await unlessDiskFull(() => this.windows.accept(isAtOrBelow(paths)));
+      if (this.windows.ids.length > 0) await this.acceptFresh(paths);
       return result;
     });
   }
@@ -131,7 +139,18 @@ export class RunGuard {
   acceptBetween(id: string, from: number, until: number): Promise<void> {
     return this.serial.run(async () => {
       await this.windows.refresh(WATCHED);
-      this.windows.accept((path) => lastChanged(path) >= from && lastChanged(path) <= until + 1, [id]);
+      const isWithin = (time: number) => time >= from && time <= until + 1;
+      const { changes } = this.windows.changesIn(id);
+      const created = new Set(changes.filter(({ before }) => !before).map(({ path }) => path));
+      // What arrives inside a folder keeps its old times.
+      const hasArrived = isAtOrBelow(
+        [...foldersAbove(changes.map(({ path }) => path))].filter(
+          (folder) =>
+            this.windows.snapshot.manifest.get(dirname(folder)) &&
+            (created.has(folder) ? isWithin(lastChanged(folder)) : wasMoved(folder, isWithin)),
+        ),
+      );
+      this.windows.accept((path) => isWithin(lastChanged(path)) || hasArrived(path), [id]);
     });
   }
 
@@ -149,7 +168,6 @@ export class RunGuard {
         reckoning = this.restore(reckoning);
       }
       const result = await reckoner.record(reckoning);
-      const accounted = new Set(reckoning.findings.own.map((change) => change.path));
       // The result is on record, and the windows' own records are written again at the next look.
       if (reckoning.outcome !== 'kept')
         await unlessDiskFull(() =>
@@ -157,9 +175,21 @@ export class RunGuard {
             only: [...reckoning.findings.drift, ...reckoning.restored.map(({ path }) => path)],
           }),
         );
-      await unlessDiskFull(() => this.windows.accept((path) => accounted.has(path)));
+      const accept = (changes: PathChange[], ids?: string[]) => {
+        const paths = new Set(changes.map(({ path }) => path));
+        return unlessDiskFull(() => this.windows.accept((path) => paths.has(path), ids));
+      };
+      // What was put back may itself be a change that an older window has yet to check.
+      if (reckoning.restored.length > 0) await accept(reckoning.restored, this.windows.since(id));
+      await accept(reckoning.kept);
       return result;
     });
+  }
+
+  private async acceptFresh(paths: readonly string[], also?: (path: string) => boolean): Promise<void> {
+    const named = new Set(paths);
+    await unlessDiskFull(() => this.windows.refresh({ only: paths }));
+    await unlessDiskFull(() => this.windows.accept((path) => named.has(path) || Boolean(also?.(path))));
   }
 
   private plan<Found extends Findings>(findings: Found, { beyondRepair }: WindowChanges): Reckoning<Found> {
@@ -177,15 +207,33 @@ export class RunGuard {
     const wanted = withDependents(own, drift);
     const failures = wanted
       .filter(({ before, after }) => !isRecoverable(before) || !isRecoverable(after))
-      .map(({ path }) => ({ path, cause: 'it is too large to checkpoint' }));
+      .map(({ path, before, after }) => ({
+        path,
+        cause: [before, after].some((entry) => entry?.type === 'file' && !entry.hash && !(entry.mode & 0o400))
+          ? 'it could not be read'
+          : 'it is too large to checkpoint',
+      }));
     return withFailures({ ...untouched, outcome: 'restored', restored: wanted }, failures);
   }
 
   private restore<Found extends Findings>(planned: Reckoning<Found>): Reckoning<Found> {
-    return withFailures(
-      planned,
-      writeEntries(planned.restored.map(reversed), (hash) => this.store.get(hash)),
-    );
+    const failures = writeEntries(planned.restored.map(reversed), (hash) => this.store.get(hash));
+    return withFailures(planned, [...failures, ...this.leftInLockedFolders(planned.restored)]);
+  }
+
+  /** What was made in a folder that could not be listed has not been saved, so it cannot be taken away. */
+  private leftInLockedFolders(restored: readonly PathChange[]): WriteFailure[] {
+    const { unseen, manifest } = this.windows.snapshot;
+    const paths = new Set(restored.map(({ path }) => path));
+    const isKnown = (path: string) => paths.has(path) || manifest.get(path) !== undefined;
+    return restored
+      .filter(({ path, after }) => after?.type === 'dir' && unseen.has(path))
+      .flatMap(({ path, before }) =>
+        [...walk(path, isKnown)]
+          .map(([each]) => each)
+          .filter((each) => !isKnown(each) || (each === path && !before)),
+      )
+      .map((path) => ({ path, cause: 'its folder could not be read' }));
   }
 }
 
@@ -213,15 +261,13 @@ export function isAtOrBelow(paths: Iterable<string>): (path: string) => boolean 
 
 /** Adds what a drifted path cannot come back without: its folders, and whatever took its place. */
 function withDependents(changes: readonly PathChange[], drift: ReadonlySet<string>): PathChange[] {
-  const foldersOf = (paths: Iterable<string>) =>
-    new Set([...paths].flatMap((path) => [...ancestry(path)].slice(1)));
-  const above = foldersOf(drift);
+  const above = foldersAbove(drift);
   const replaced = changes.filter(
     ({ path, before, after }) => drift.has(path) && before && after && before.type !== after.type,
   );
   const inTheWay = isAtOrBelow(replaced.map((change) => change.path));
   const core = (change: PathChange) => drift.has(change.path) || inTheWay(change.path);
-  const stillNeeded = foldersOf(
+  const stillNeeded = foldersAbove(
     changes
       .filter((change) => change.after && !core(change) && !above.has(change.path))
       .map((change) => change.path),

@@ -1,9 +1,8 @@
-import { join, sep } from 'node:path';
+import { dirname, join, sep } from 'node:path';
 import { ancestry, innermost } from '../core/paths';
 import type { CheckpointStatus } from '../core/protocol';
 import type { PathChange } from '../core/receipt';
-import { resolveEntry } from '../platform/resolve-path';
-import { statOf } from './capture';
+import { isBehindLink, statOf } from './capture';
 import type { Coverage } from './coverage';
 import { Manifest } from './manifest';
 import type { BlobStore } from './store';
@@ -51,9 +50,14 @@ export class Snapshot {
     return this.last?.roots[0];
   }
 
+  /** How many times a path has been looked at. */
+  get looks(): number {
+    return this.loaded?.tracker.looks ?? 0;
+  }
+
   get progress(): Pick<CheckpointStatus, 'state' | 'paths' | 'unstored'> {
     const unstored = this.loaded?.manifest.unstored.size ?? 0;
-    if (this.takingFirst) return { state: 'taking', paths: this.loaded?.tracker.looks ?? 0, unstored };
+    if (this.takingFirst) return { state: 'taking', paths: this.looks, unstored };
     return { state: this.last ? 'ready' : 'none', paths: this.loaded?.manifest.size ?? 0, unstored };
   }
 
@@ -102,11 +106,15 @@ export class Snapshot {
       await tracker.refresh(roots, { ...pass, reclass: !isNewTerms ? undefined : isIdle ? 'drop' : 'keep' });
     } else {
       const fileRoots = roots.filter((root) => !manifest.childrenOf(root));
-      // What counts as scratch depends on what Git tracks.
-      const unseen = dirty.some((path) => (path + sep).includes(`${sep}.git${sep}`)) ? tracker.unseen : [];
+      // What counts as scratch depends on what Git tracks, and on the project files beside it.
+      const inGit = dirty.some((path) => (path + sep).includes(`${sep}.git${sep}`));
+      const folders = new Set(dirty.map((path) => dirname(path)));
+      const unseen = [...tracker.unseen].filter((path) => inGit || folders.has(dirname(path)));
       const named = this.covered([...dirty, ...sight.also, ...tracker.restless, ...unseen], pass.coverage);
       await tracker.refresh([...fileRoots, ...named], pass);
+      if (tracker.foundNewLink) await tracker.refresh(roots, pass);
     }
+    tracker.foundNewLink = false;
     this.last = { at, terms, roots, identity };
   }
 
@@ -119,9 +127,7 @@ export class Snapshot {
       const above = [...ancestry(path)].filter((folder) => folder.length >= root.length);
       const start = above.findLast((each) => this.manifest.get(each)?.entry.type !== 'dir') ?? path;
       starts.add(
-        resolveEntry(start) === start
-          ? start
-          : (above.findLast((each) => !statOf(each)?.isDirectory()) ?? root),
+        isBehindLink(start) ? (above.findLast((each) => !statOf(each)?.isDirectory()) ?? root) : start,
       );
     }
     return starts;

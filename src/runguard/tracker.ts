@@ -41,8 +41,11 @@ export class Tracker {
   readonly unseen = new Set<string>();
   /** Files to look at every time: a watcher misses a write through a hard link or a memory map. */
   readonly restless = new Set<string>();
+  /** Set on finding a new hard link, whose other names no watcher reports. */
+  foundNewLink = false;
   /** Paths looked at so far, for showing progress. */
   looks = 0;
+  private readonly linked = new Map<string, number>();
 
   constructor(
     private readonly manifest: Manifest,
@@ -69,7 +72,9 @@ export class Tracker {
   private enter({ path, wasUnseen }: Stop, stats: Stats, { entering }: Pass, waiting: Stop[]): void {
     entering(path, stats);
     const present = namesIn(path);
-    if (!present) this.unseen.add(path);
+    // Without the right to enter it, a folder gives its names and nothing else.
+    if (!present || (!(stats.mode & 0o100) && present[0] && !statOf(path + sep + present[0])))
+      this.unseen.add(path);
     const known = this.manifest.childrenOf(path);
     for (const name of known ? new Set([...(present ?? []), ...known.keys()]) : (present ?? []))
       waiting.push({ path: path + sep + name, known: known?.get(name), wasUnseen });
@@ -79,7 +84,7 @@ export class Tracker {
   private look({ path, known, wasUnseen }: Stop, stats: Stats | undefined, pass: Pass): boolean {
     if (!stats) this.restless.delete(path);
     // A path stays covered while a window is open, or becoming scratch would hide what happens to it.
-    else if (!known || pass.reclass) {
+    else if (!known || pass.reclass || (known.entry.type === 'dir' && !stats.isDirectory())) {
       const cover = pass.coverage.of(path);
       if (cover === 'closely' && !stats.isDirectory()) this.restless.add(path);
       if ((cover === 'no' || cover === 'never') && (!known || pass.reclass === 'drop')) {
@@ -88,8 +93,11 @@ export class Tracker {
         return false;
       }
     }
-    if (stats && stats.nlink > 1 && stats.isFile() && !path.includes(`${sep}.git${sep}`))
+    if (stats && stats.nlink > 1 && stats.isFile() && !path.includes(`${sep}.git${sep}`)) {
+      this.foundNewLink ||= this.linked.get(path) !== stats.ino;
+      this.linked.set(path, stats.ino);
       this.restless.add(path);
+    } else this.linked.delete(path);
 
     const stamp = stats && !stats.isDirectory() ? stampOf(stats) : undefined;
     const sameUnstored = stamp !== undefined && known?.entry.type === 'file' && known.entry.stamp === stamp;

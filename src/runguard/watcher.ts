@@ -3,6 +3,7 @@ import { join, sep } from 'node:path';
 import { ancestry } from '../core/paths';
 import { codeOf } from '../platform/errors';
 import { privateFolder } from '../platform/private-files';
+import { nameOf, onDisk } from './raw-names';
 
 /** By statfs type, the file systems that only this kernel writes: ext, XFS, Btrfs, tmpfs, overlay, ZFS, F2FS. */
 const LOCAL_TYPES = new Set([0xef53, 0x58465342, 0x9123683e, 0x01021994, 0x794c7630, 0x2fc12fc1, 0xf2f52010]);
@@ -28,9 +29,12 @@ export class Watcher {
     if (this.state === 'unstarted' || this.state === 'unusable' || this.folders.has(folder)) return;
     try {
       if (this.folders.size >= this.limits.folders) return this.giveUp();
-      if (!this.localDevices.has(device) && !LOCAL_TYPES.has(statfsSync(folder).type)) return this.giveUp();
+      if (!this.localDevices.has(device) && !LOCAL_TYPES.has(statfsSync(onDisk(folder)).type))
+        return this.giveUp();
       this.localDevices.add(device);
-      const watcher = watch(folder, { persistent: false }, (_event, name) => this.note(folder, name));
+      const watcher = watch(onDisk(folder), { persistent: false, encoding: 'buffer' }, (_event, name) =>
+        this.note(folder, name),
+      );
       this.folders.set(folder, watcher.on('error', this.doubt));
     } catch (error) {
       // The parent's watch reports a folder that has gone, or that becomes readable.
@@ -96,10 +100,10 @@ export class Watcher {
     }
   }
 
-  private note(folder: string, name: string | null): void {
+  private note(folder: string, name: Buffer | null): void {
     this.count();
     if (name === null) this.doubt();
-    else if (this.state === 'sure') this.dirty.add(folder + sep + name);
+    else if (this.state === 'sure') this.dirty.add(folder + sep + nameOf(name));
   }
 
   private count(): void {

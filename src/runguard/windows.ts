@@ -6,12 +6,15 @@ import { RecordFolder } from '../platform/records';
 import { damagedGitFolders, inGitFolder, isGitInternal, mattersToWindows } from './git-internals';
 import type { Sight, Snapshot } from './snapshot';
 import type { BlobStore } from './store';
+import { foldersAbove } from './subtrees';
 
 /** The commit that each repository's HEAD names; empty before its first commit. */
 export type Heads = Record<string, string>;
 
 interface Window {
   id: string;
+  /** Higher for a window that opened later. */
+  order: number;
   heads: Heads;
   /** The Git folders of which the checkpoint holds only a part. */
   partial: string[];
@@ -55,10 +58,17 @@ export class Windows {
     return [...this.open.keys()];
   }
 
+  /** A window and those that opened after it. */
+  since(id: string): string[] {
+    const order = this.open.get(id)?.order ?? 0;
+    return [...this.open.values()].filter((each) => each.order >= order).map((each) => each.id);
+  }
+
   /** Takes a checkpoint. */
   async begin(id: string, sight: Sight): Promise<void> {
     await this.refresh(sight);
-    const window = { id, ...this.repositories(), baseline: new Map() };
+    const order = Math.max(0, ...[...this.open.values()].map((each) => each.order)) + 1;
+    const window = { id, order, ...this.repositories(), baseline: new Map() };
     this.write(window);
     this.open.set(id, window);
   }
@@ -99,6 +109,9 @@ export class Windows {
     for (const window of ids.flatMap((id) => this.open.get(id) ?? [])) {
       const accounted = [...window.baseline.keys()].filter(isAccounted);
       for (const path of accounted) window.baseline.delete(path);
+      // A new folder has to stay for as long as it holds one of them.
+      for (const folder of foldersAbove(accounted.filter((path) => this.snapshot.manifest.get(path))))
+        if (!window.baseline.get(folder)) window.baseline.delete(folder);
       const { heads, partial } =
         this.changesIn(window.id).changes.length === 0 ? this.repositories() : window;
       if (accounted.length > 0 || JSON.stringify(heads) !== JSON.stringify(window.heads))

@@ -1,6 +1,6 @@
 import {
   chmodSync,
-  chownSync,
+  fchownSync,
   closeSync,
   fchmodSync,
   fsyncSync,
@@ -18,8 +18,8 @@ import { sha256 } from '../core/digest';
 import { sameEntry } from '../core/entries';
 import type { Entry, PathChange } from '../core/receipt';
 import { codeOf, messageOf } from '../platform/errors';
-import { resolvePath } from '../platform/resolve-path';
-import { capture, statOf } from './capture';
+import { capture, isBehindLink, statOf } from './capture';
+import { onDisk } from './raw-names';
 
 export interface WriteFailure {
   path: string;
@@ -47,10 +47,11 @@ export function writeEntries(
   const parentsFirst = changes.toSorted((a, b) => a.path.length - b.path.length);
   const childrenFirst = parentsFirst.toReversed();
 
+  const locks = new FolderLocks();
   each(parentsFirst, ({ path, before, after }) => {
     if (after?.type === 'file' && !after.hash) throw new Error('it was too large to checkpoint');
-    if (before?.type === 'dir' && !(before.mode & 0o200) && !behindLink(path))
-      chmodSync(path, before.mode | 0o700);
+    locks.open(dirname(path));
+    if (before?.type === 'dir') locks.open(path);
   });
   each(childrenFirst, ({ path, before, after }) => {
     // A write that was interrupted may already have replaced it.
@@ -60,25 +61,50 @@ export function writeEntries(
   each(parentsFirst, ({ path, before, after }) => {
     if (!after) return;
     refuseLinks(path);
-    if (after.type === 'dir') return void mkdirSync(path, { recursive: true });
+    if (after.type === 'dir') return void mkdirSync(onDisk(path), { recursive: true });
     if (sameEntry(capture(path, sha256), after)) return;
     expectAt(path, before?.type === after.type ? before : undefined);
-    mkdirSync(dirname(path), { recursive: true });
+    mkdirSync(onDisk(dirname(path)), { recursive: true });
     if (after.type === 'file') replaceFile(path, contentOf(after.hash ?? ''), after.mode);
-    else replace(path, (draft) => symlinkSync(after.target, draft));
+    else replace(path, (draft) => symlinkSync(onDisk(after.target), onDisk(draft)));
   });
   each(childrenFirst, ({ path, after }) => {
-    if (after?.type === 'dir') chmodSync(path, after.mode);
+    if (after?.type === 'dir') locks.modes.set(path, after.mode);
   });
+  locks.close((path, error) => failures.set(path, messageOf(error)));
   return [...failures].map(([path, cause]) => ({ path, cause }));
 }
 
-const behindLink = (path: string): boolean => resolvePath(dirname(path)) !== dirname(path);
+/** Folders that their owner may not write or enter are opened for the write, and then given their modes. */
+class FolderLocks {
+  readonly modes = new Map<string, number>();
+  private readonly tried = new Set<string>();
+
+  open(folder: string): void {
+    if (this.tried.has(folder)) return;
+    this.tried.add(folder);
+    const stats = statOf(folder);
+    if (!stats?.isDirectory() || (stats.mode & 0o700) === 0o700 || isBehindLink(folder)) return;
+    if (stats.uid !== (process.getuid?.() ?? stats.uid)) return;
+    chmodSync(onDisk(folder), stats.mode | 0o700);
+    this.modes.set(folder, stats.mode & 0o7777);
+  }
+
+  close(failed: (folder: string, error: unknown) => void): void {
+    for (const [folder, mode] of [...this.modes].sort(([a], [b]) => b.length - a.length)) {
+      try {
+        if (statOf(folder)?.isDirectory() && !isBehindLink(folder)) chmodSync(onDisk(folder), mode);
+      } catch (error) {
+        failed(folder, error);
+      }
+    }
+  }
+}
 
 const typeAt = (path: string) => capture(path, sha256, statOf(path), 0)?.type;
 
 function refuseLinks(path: string): void {
-  if (behindLink(path)) throw new Error('a folder above it is now a symbolic link');
+  if (isBehindLink(path)) throw new Error('a folder above it is now a symbolic link');
 }
 
 function expectAt(path: string, expected: Entry | undefined): void {
@@ -90,10 +116,10 @@ function remove(path: string, entry: Entry, makesWay: boolean): void {
   if (!statOf(path)) return;
   if (entry.type !== 'dir') {
     expectAt(path, entry);
-    return unlinkSync(path);
+    return unlinkSync(onDisk(path));
   }
   try {
-    rmdirSync(path);
+    rmdirSync(onDisk(path));
   } catch (error) {
     // A folder that still holds something stays, unless another entry needs its place.
     if (makesWay || codeOf(error) !== 'ENOTEMPTY') throw error;
@@ -104,10 +130,10 @@ function remove(path: string, entry: Entry, makesWay: boolean): void {
 export function replaceFile(path: string, content: Buffer, mode?: number): void {
   const old = statOf(path);
   replace(path, (draft) => {
-    const file = openSync(draft, 'wx', mode === undefined ? 0o666 : 0o600);
+    const file = openSync(onDisk(draft), 'wx', mode === undefined ? 0o666 : 0o600);
     try {
       writeFileSync(file, content);
-      if (old && process.getuid?.() === 0) chownSync(draft, old.uid, old.gid);
+      if (old && process.getuid?.() === 0) fchownSync(file, old.uid, old.gid);
       if (mode !== undefined) fchmodSync(file, mode);
       if (old) fsyncSync(file);
     } finally {
@@ -123,11 +149,11 @@ export const draftOf = (path: string): string =>
 
 export function replace(path: string, make: (draft: string) => void): void {
   const draft = draftOf(path);
-  rmSync(draft, { force: true });
+  rmSync(onDisk(draft), { force: true });
   try {
     make(draft);
-    renameSync(draft, path);
+    renameSync(onDisk(draft), onDisk(path));
   } finally {
-    rmSync(draft, { force: true });
+    rmSync(onDisk(draft), { force: true });
   }
 }

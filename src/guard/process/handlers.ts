@@ -233,7 +233,7 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
 async function accountFor(activity: OpenActivity, { runs, runGuard, authorship }: Guard): Promise<void> {
   if (activity.kind === 'terminal') return runs.acceptPersonsCommand(activity.since);
   if (activity.agent) for (const path of activity.paths) authorship.amend(path, capture(path, sha256));
-  await runGuard.accept(activity.paths);
+  await runGuard.acceptTrees(activity.paths);
 }
 
 function allSides({ queue, receipts, store }: Guard, id: string): Sides[] {

@@ -2,7 +2,7 @@ import { sep } from 'node:path';
 import { below } from '../../core/paths';
 import type { Entry, PathChange } from '../../core/receipt';
 import { askGit, headOf, isObjectId, type AskGit } from '../../platform/git';
-import { damagedGitFolders } from '../../runguard/git-internals';
+import { damagedGitFolders, SUBMODULE_SETTINGS } from '../../runguard/git-internals';
 import type { Heads } from '../../runguard/windows';
 import { committedVersions } from './committed';
 import type { History, Survey } from './survey';
@@ -114,6 +114,8 @@ async function isBookkeeping(
   if (name === '') return !before && text('after').startsWith('gitdir: ');
   if (name === 'config')
     return after !== undefined && changesOnlyPlainSettings(change, repository, fresh, git);
+  if (SUBMODULE_SETTINGS.test(name) && name.endsWith('/config'))
+    return after !== undefined && changesOnlyPlainSettings(change, repository, !before, git);
   if (name.startsWith('hooks/') || name === 'info/exclude')
     return !before && (name.endsWith('.sample') || (fresh && name === 'info/exclude'));
   if (name === 'packed-refs') {
@@ -164,7 +166,7 @@ async function isExpendable(repository: string, ref: string, commit: string, git
 }
 
 async function changesOnlyPlainSettings(
-  { text }: GitChange,
+  { name, text }: GitChange,
   repository: string,
   fresh: boolean,
   git: AskGit,
@@ -182,7 +184,11 @@ async function changesOnlyPlainSettings(
   ];
   return differing
     .map((item) => item.replace('\n', '='))
-    .every((item) => PLAIN_SETTING.test(item) || (fresh && REMOTE_SETTING.test(item)));
+    .every(
+      (item) =>
+        PLAIN_SETTING.test(item) ||
+        (fresh && (REMOTE_SETTING.test(item) || (name !== 'config' && item.startsWith('core.worktree=../')))),
+    );
 }
 
 /**
