@@ -1,8 +1,10 @@
 import { reversed } from '../core/entries';
 import type { Receipt } from '../core/receipt';
+import { throwIfDiskFull } from '../platform/reserve';
 import type { RunGuard } from '../runguard/runguard';
 import type { BlobStore } from '../runguard/store';
 import { writeEntries } from '../runguard/write-entries';
+import { removeDrafts } from './sink';
 import { EVERY_AGENT, type Holds } from './holds';
 import type { Receipts } from './receipts/receipts';
 
@@ -13,7 +15,7 @@ interface AnnouncedParts {
   holds: Holds;
 }
 
-/** Completes a restore or an undo that was cut short, and files its receipt. */
+/** Completes a restore or an undo that was cut short, and files its receipt. On a full disk it throws, and stays announced. */
 export async function finishAnnounced(
   planned: Receipt,
   { receipts, runGuard, store, holds }: AnnouncedParts,
@@ -21,10 +23,12 @@ export async function finishAnnounced(
   const { kept, restored } = receipts.changesOf(planned);
   const isUndo = planned.kind === 'undo';
   const writes = isUndo ? kept : restored.map(reversed);
-  const failures = await runGuard.writeAsPerson(
-    writes.map(({ path }) => path),
-    () => writeEntries(writes, (hash) => store.get(hash)),
-  );
+  const paths = writes.map(({ path }) => path);
+  const failures = await runGuard.writeAsPerson(paths, () => {
+    removeDrafts(paths);
+    return writeEntries(writes, (hash) => store.get(hash));
+  });
+  throwIfDiskFull(failures);
   const failed = new Set(failures.map(({ path }) => path));
   const isDone = ({ path }: { path: string }) => !failed.has(path);
   const ending = failures[0]

@@ -4,7 +4,7 @@ import type { Proposal } from '../core/proposal';
 import type { Answer } from '../core/protocol';
 import type { Receipt } from '../core/receipt';
 import { messageOf } from '../platform/errors';
-import { isDiskFull, type Reserve } from '../platform/reserve';
+import { isDiskFull, unlessDiskFull, type Reserve } from '../platform/reserve';
 import type { RunGuard } from '../runguard/runguard';
 import type { BlobStore } from '../runguard/store';
 import { admittedBy, sightFor } from './admitted';
@@ -65,8 +65,11 @@ export class Dispatcher {
     } catch (error) {
       if (continues) await settler.finish(draft.id, {});
       if (!assessment.plan) await runGuard.end(draft.id);
+      // An approval that found no room is not spent: its item waits on.
+      if (isDiskFull(error) && draft.review && !continues) throw error;
       const refused = didNotRun(draft, error);
-      return { running: false, receipt: continues ? refused : receipts.file(refused) };
+      if (!continues) await unlessDiskFull(() => receipts.file(refused));
+      return { running: false, receipt: refused };
     }
     if (!plan || executor === 'agent') return { running: true, receipt: draft };
     try {

@@ -1,12 +1,11 @@
-import { rmSync } from 'node:fs';
 import { sha256 } from '../core/digest';
 import { changesBetween, hashOf, reversed, sameEntry } from '../core/entries';
 import { ancestry } from '../core/paths';
 import type { Entry, PathChange } from '../core/receipt';
-import { ifPresent } from '../platform/errors';
+import { throwIfDiskFull } from '../platform/reserve';
 import { capture, captureAll, statOf } from '../runguard/capture';
 import type { BlobStore } from '../runguard/store';
-import { draftOf, writeEntries, type WriteFailure } from '../runguard/write-entries';
+import { writeEntries, type WriteFailure } from '../runguard/write-entries';
 import { contentKey } from './survey/authorship';
 import type { EditPlan } from './survey/edit-plan';
 import type { Survey } from './survey/survey';
@@ -83,17 +82,17 @@ export const isWhollyWritten = ({ planned }: EditWindow): boolean =>
 export function rollBack(
   window: EditWindow,
   store: BlobStore,
-  { plannedOnly, announce }: { plannedOnly: boolean; announce: (changes: PathChange[]) => void },
+  { plannedOnly, announce }: { plannedOnly: boolean; announce: (changes: PathChange[], standing: PathChange[]) => void },
 ): { changes: PathChange[]; standing: PathChange[]; failures: WriteFailure[] } {
-  for (const path of window.paths) ifPresent(() => rmSync(draftOf(path), { force: true }));
   const planned = new Map(window.planned.map(([path, after]) => [path, after]));
   const all = changesOnDisk(window, store);
   const changes = all.filter(
     ({ path, after }) =>
       !plannedOnly || !after || after.type === 'dir' || isAsPlanned(planned.get(path), after),
   );
-  if (changes.length > 0) announce(changes);
+  if (changes.length > 0) announce(changes, all.filter((change) => !changes.includes(change)));
   const failures = writeEntries(changes.map(reversed), (hash) => store.get(hash));
+  throwIfDiskFull(failures);
   const failed = new Set(failures.map(({ path }) => path));
   const undone = new Set(changes.filter(({ path }) => !failed.has(path)));
   return { changes: [...undone], standing: all.filter((change) => !undone.has(change)), failures };
@@ -104,8 +103,11 @@ export function takeBackTampering(
   window: EditWindow,
   store: BlobStore,
   survey: Survey,
+  announce: (changes: PathChange[], standing: PathChange[]) => void,
 ): { changes: PathChange[]; failures: WriteFailure[] } {
-  const changes = changesOnDisk(window, store).filter((change) => survey.isDisarmedBy(change));
+  const all = changesOnDisk(window, store);
+  const changes = all.filter((change) => survey.isDisarmedBy(change));
+  if (changes.length > 0) announce(changes, all.filter((change) => !changes.includes(change)));
   return { changes, failures: writeEntries(changes.map(reversed), (hash) => store.get(hash)) };
 }
 

@@ -1,4 +1,5 @@
-import { join } from 'node:path';
+import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import type { CallTag } from '../core/proposal';
 import type { Receipt } from '../core/receipt';
 import { RecordFolder } from '../platform/records';
@@ -18,7 +19,10 @@ export interface OpenAction {
   call?: CallTag;
 }
 
+const ENDED = '.ended';
+
 export class OpenActions {
+  private readonly folder: string;
   private readonly records: RecordFolder<OpenAction>;
   private readonly actions: Map<string, OpenAction>;
 
@@ -26,8 +30,11 @@ export class OpenActions {
     stateDir: string,
     private readonly onChange: () => void,
   ) {
-    this.records = new RecordFolder(join(stateDir, 'actions'));
+    this.folder = join(stateDir, 'actions');
+    this.records = new RecordFolder(this.folder);
     this.actions = new Map(this.records.all().map((action) => [action.receipt.id, action]));
+    for (const name of readdirSync(this.folder))
+      if (name.endsWith(ENDED) && !this.actions.has(basename(name, ENDED))) rmSync(join(this.folder, name));
   }
 
   get all(): OpenAction[] {
@@ -52,9 +59,19 @@ export class OpenActions {
     this.onChange();
   }
 
+  /** Lets a restarted guard check the action at once. An empty file costs no wait for the disk. */
+  noteEnded(id: string): void {
+    writeFileSync(join(this.folder, id + ENDED), '', { mode: 0o600 });
+  }
+
+  hasEnded(id: string): boolean {
+    return existsSync(join(this.folder, id + ENDED));
+  }
+
   remove(id: string): void {
     this.actions.delete(id);
     this.records.remove(id);
+    rmSync(join(this.folder, id + ENDED), { force: true });
     this.onChange();
   }
 }

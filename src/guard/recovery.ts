@@ -1,12 +1,19 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Receipt } from '../core/receipt';
+import { isDiskFull, unlessDiskFull } from '../platform/reserve';
 import { finishAnnounced } from './announced';
 import type { Guard } from './guard';
+import { EVERY_AGENT } from './holds';
+import { sweepDrafts } from './leftovers';
 
 /** An action's receipt is filed moments before its record is removed, so it is among the last. */
 const RECENT = 200;
 
 /** Finishes what a guard that died left half done. It runs before any request is served. */
 export async function recover(guard: Guard): Promise<void> {
-  const { receipts, actions, runGuard, settler } = guard;
+  const { site, receipts, actions, runGuard, settler } = guard;
+  sweepDrafts(site.workspace);
+  await reconcileQueue(guard);
   if (receipts.announced.length + actions.all.length === 0) return;
   const filed = new Map(
     receipts.ledger
@@ -15,8 +22,9 @@ export async function recover(guard: Guard): Promise<void> {
       .map((receipt) => [receipt.id, receipt]),
   );
   for (const receipt of receipts.announced) {
-    if (filed.get(receipt.id)?.changeSet) receipts.withdraw(receipt.id);
-    else filed.set(receipt.id, await finishAnnounced(receipt, guard));
+    const done = filed.get(receipt.id);
+    if (done && !done.unchecked) receipts.withdraw(receipt.id);
+    else if (!actions.get(receipt.id)) await finishOrHold(receipt, guard);
   }
   for (const { receipt } of actions.all) {
     const done = filed.get(receipt.id);
@@ -25,8 +33,40 @@ export async function recover(guard: Guard): Promise<void> {
       await runGuard.accept([...kept, ...restored].map(({ path }) => path));
       actions.remove(receipt.id);
       await runGuard.end(receipt.id);
-    } else if (done ?? receipt.dispatch?.by === 'sink') {
+    } else if (done || actions.hasEnded(receipt.id) || receipt.dispatch?.by === 'sink') {
       await settler.finish(receipt.id, { interrupted: true });
     }
+  }
+}
+
+/** Tries again the restores and undos that a full disk stopped, and that no open action will finish. */
+export async function finishStranded(guard: Guard): Promise<void> {
+  const { receipts, actions, runGuard } = guard;
+  const suspects = receipts.announced.filter(({ id }) => !actions.get(id));
+  if (suspects.length === 0) return;
+  // Whatever is merely under way has filed its receipt by the time that this has had its turn.
+  await runGuard.writeAsPerson([], () => {});
+  await nextTurn();
+  for (const receipt of suspects) if (receipts.announced.includes(receipt)) await finishOrHold(receipt, guard);
+}
+
+async function finishOrHold(planned: Receipt, guard: Guard): Promise<void> {
+  try {
+    await finishAnnounced(planned, guard);
+  } catch (error) {
+    if (!isDiskFull(error)) throw error;
+    if (guard.holds.all.some(({ receipt }) => receipt === planned.id)) return;
+    const reason = `The disk is full, so "${planned.summary}" is unfinished. Free some space, then release the agents.`;
+    await unlessDiskFull(() => guard.holds.place(EVERY_AGENT, reason, planned.id));
+  }
+}
+
+/** An item is stored before its receipt is filed, and removed only after its outcome is. */
+async function reconcileQueue({ queue, receipts, actions }: Guard): Promise<void> {
+  for (const receipt of queue.receipts) {
+    const filed = receipts.ledger.find(receipt.id);
+    const isDecided = filed && filed.outcome !== 'awaiting-review' && !queue.get(receipt.id)?.approvedAt;
+    if (actions.get(receipt.id) || isDecided) queue.take(receipt.id);
+    else if (filed?.outcome !== receipt.outcome) await unlessDiskFull(() => receipts.file(receipt));
   }
 }

@@ -6,6 +6,7 @@ import type { Answer, FileDiff, PendingItem } from '../core/protocol';
 import type { Receipt } from '../core/receipt';
 import { UserError } from '../platform/errors';
 import { RecordFolder } from '../platform/records';
+import { isDiskFull } from '../platform/reserve';
 import type { Admitted } from './admitted';
 import type { Executor } from './dispatcher';
 import { isSplittable } from './partial-approval';
@@ -106,6 +107,24 @@ export class ReviewQueue {
     if (this.items.delete(id)) this.records.remove(id);
     this.onChange();
     return waiter;
+  }
+
+  /** Takes an item for `admit`, but keeps its record meanwhile, so that a crash cannot lose it. */
+  async takeFor<Result>(item: Pending, admit: (waiter?: Waiter) => Promise<Result>): Promise<Result> {
+    const { id } = item.receipt;
+    this.items.delete(id);
+    const waiter = this.take(id);
+    try {
+      return await admit(waiter);
+    } catch (error) {
+      if (!isDiskFull(error)) throw error;
+      this.items.set(id, item);
+      if (waiter) this.waiters.set(id, waiter);
+      this.onChange();
+      throw new UserError('The disk is too full for a checkpoint, so nothing was applied. Free some space, then approve it again.');
+    } finally {
+      if (!this.items.has(id)) this.records.remove(id);
+    }
   }
 
   /** Resolves with the verdict, or with `meanwhile` at the deadline or when the agent goes away. */

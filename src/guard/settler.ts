@@ -1,6 +1,6 @@
 import type { PathChange, Receipt } from '../core/receipt';
 import { messageOf } from '../platform/errors';
-import { isDiskFull } from '../platform/reserve';
+import { isDiskFull, throwIfDiskFull, unlessDiskFull } from '../platform/reserve';
 import type { Reckoning, RunGuard } from '../runguard/runguard';
 import type { BlobStore } from '../runguard/store';
 import type { Heads } from '../runguard/windows';
@@ -20,11 +20,13 @@ import { answerableChanges } from './ownership';
 import type { People } from './people';
 import { withReckoning } from './receipts/reckoning';
 import { newId, type Receipts } from './receipts/receipts';
+import { removeDrafts } from './sink';
 import type { Authorship } from './survey/authorship';
 import type { DriftFindings } from './survey/drift';
 import type { EditPlan } from './survey/edit-plan';
 
 const RETRY_MS = 2000;
+const CHECKED_LATE = 'The guard was interrupted, and finished checking this afterwards.';
 
 export interface Ending {
   exitCode?: number;
@@ -65,6 +67,7 @@ export class Settler {
   /** Safe to call again: a finished action gives its receipt. */
   async finish(id: string, ending: Ending): Promise<Receipt> {
     const action = this.parts.actions.get(id);
+    if (this.postponed.has(id)) ending = { ...ending, expired: false, interrupted: true };
     if (!action) return this.parts.receipts.get(id);
     const settling =
       this.settling.get(id) ?? this.settle(action, ending).finally(() => this.settling.delete(id));
@@ -90,10 +93,7 @@ export class Settler {
   async expireOverdue(): Promise<void> {
     for (const { receipt, expiresAt } of this.parts.actions.all) {
       if (expiresAt <= Date.now())
-        await this.finish(
-          receipt.id,
-          this.postponed.has(receipt.id) ? { interrupted: true } : { expired: true },
-        );
+        await this.finish(receipt.id, { expired: true });
     }
   }
 
@@ -104,6 +104,7 @@ export class Settler {
     const announced = receipts.announced.find((each) => each.id === id);
     let receipt: Receipt;
     try {
+      actions.noteEnded(id);
       if (announced) receipt = await finishAnnounced(announced, this.parts);
       else if (action.edit) receipt = await this.settleEdit(draft, action.edit, ending);
       else
@@ -126,13 +127,15 @@ export class Settler {
   }
 
   /** The checkpoint is all that can bring the old files back, so it stays open until there is room to compare. */
-  private postpone(draft: Receipt, action: OpenAction): Receipt {
+  private async postpone(draft: Receipt, action: OpenAction): Promise<Receipt> {
     action.expiresAt = Date.now() + RETRY_MS;
     const detail =
-      'The disk is full, so RunGuard could not check what this did. Its checkpoint is kept, and the agent is held. Free some space, then release it.';
+      'The disk is full, so RunGuard could not finish checking what this did. Its checkpoint is kept, and the agent is held. Free some space, then release it.';
     const receipt: Receipt = { ...draft, outcome: 'held', detail, unchecked: true };
-    if (!this.postponed.has(draft.id)) this.file(receipt);
+    const isFirst = !this.postponed.has(draft.id);
     this.postponed.add(draft.id);
+    // Even with no room to record it, the hold stands in memory, and the open action outlasts a restart.
+    if (isFirst) await unlessDiskFull(() => this.file(receipt));
     return receipt;
   }
 
@@ -142,18 +145,22 @@ export class Settler {
     { failed, sinkFailure, interrupted }: Ending,
   ): Promise<Receipt> {
     const { judge, store, receipts, runGuard, authorship } = this.parts;
+    const announce = (restored: PathChange[], kept: PathChange[]) =>
+      receipts.announce(receipts.withChanges({ ...draft, outcome: 'restored' }, { kept, restored }));
+    if (sinkFailure ?? interrupted) removeDrafts(window.paths);
     const isCutShort = interrupted && draft.dispatch?.by === 'sink' && !isWhollyWritten(window);
     if (sinkFailure ?? isCutShort) {
       const { changes, standing, failures } = rollBack(window, store, {
         plannedOnly: sinkFailure === undefined,
-        announce: (restored) =>
-          receipts.announce(receipts.withChanges({ ...draft, outcome: 'restored' }, { kept: [], restored })),
+        announce,
       });
       await runGuard.accept(window.paths);
-      const outcome = failures.length > 0 ? 'held' : changes.length > 0 ? 'restored' : 'prevented';
+      const outcome = standing.length > 0 ? 'held' : changes.length > 0 ? 'restored' : 'prevented';
       const ending = failures[0]
         ? `${receipts.name([failures[0].path])} could not be put back: ${failures[0].cause}.`
-        : 'Nothing of it stands.';
+        : standing.length > 0
+          ? `${receipts.name(standing.map(({ path }) => path))} may hold somebody's later work and was left as it is, so the agent is held.`
+          : 'Nothing of it stands.';
       return this.file(
         receipts.withChanges(
           {
@@ -165,7 +172,7 @@ export class Settler {
         ),
       );
     }
-    const { changes: restored, failures } = takeBackTampering(window, store, judge.survey(judge.terms()));
+    const { changes: restored, failures } = takeBackTampering(window, store, judge.survey(judge.terms()), announce);
     const kept = changesInEditWindow(window, store, failed ? undefined : this.plans.get(draft.id)).filter(
       ({ path }) => !restored.some((change) => change.path === path),
     );
@@ -183,7 +190,7 @@ export class Settler {
       return this.file({ ...draft, detail: 'It was admitted, but the agent did not carry it out.' });
     const unauthored = new Set(this.plans.get(draft.id)?.unauthored);
     authorship.record(kept.filter(({ path }) => !unauthored.has(path)));
-    return this.file(receipts.withChanges({ ...draft, outcome: 'kept' }, { kept, restored: [] }));
+    return this.file(receipts.withChanges({ ...draft, outcome: 'kept', detail: interrupted ? CHECKED_LATE : draft.detail }, { kept, restored: [] }));
   }
 
   private reckonerFor(draft: Receipt, action: OpenAction, ending: Ending) {
@@ -195,11 +202,16 @@ export class Settler {
       const findings = await answerableChanges(action, changes, heads, this.parts);
       return { ...findings, holdCause: findings.holdCause ?? doubt };
     };
-    const receiptFor = (reckoning: Reckoning<DriftFindings>): Receipt => ({
-      ...withReckoning(draft, reckoning, receipts),
-      outputWithheld: (ending.withholds && reckoning.outcome !== 'kept') || undefined,
-    });
+    const receiptFor = (reckoning: Reckoning<DriftFindings>): Receipt => {
+      const receipt = withReckoning(draft, reckoning, receipts);
+      return {
+        ...receipt,
+        detail: receipt.detail ?? (ending.interrupted ? CHECKED_LATE : undefined),
+        outputWithheld: (ending.withholds && reckoning.outcome !== 'kept') || undefined,
+      };
+    };
     const record = (reckoning: Reckoning<DriftFindings>) => {
+      throwIfDiskFull(reckoning.failures);
       const { authored, drift } = reckoning.findings;
       // What Git merges or pops into the tree is not the agent's own work.
       const { checkoutsIn, paths } = action.admitted;
@@ -223,7 +235,7 @@ export class Settler {
   ): string | undefined {
     if (expired)
       return 'the command never reported its end, so the change may be a later one of somebody else';
-    if (interrupted) return "it could be checked only later, so the change may be somebody else's";
+    if (interrupted) return "the guard was interrupted and could check only later, so the change may be somebody else's";
     if (!editorAnswered) return 'the editor did not say in time what the user had saved';
     // An agent that types into a terminal of its own shows up there too.
     const others = this.parts.people

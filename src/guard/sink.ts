@@ -2,8 +2,9 @@ import { cpSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Change } from '../core/proposal';
 import { codeOf } from '../platform/errors';
+import { resolvePath } from '../platform/resolve-path';
 import { contentOf, statOf } from '../runguard/capture';
-import { replaceFile } from '../runguard/write-entries';
+import { draftOf, replaceFile } from '../runguard/write-entries';
 
 const BOM = '\ufeff';
 
@@ -21,6 +22,12 @@ export function writeSteps(steps: readonly Change[]): void {
       );
     else if (step.from !== step.to) transfer(step);
   }
+}
+
+/** Removes what a write to these paths leaves when it is cut short. */
+export function removeDrafts(paths: readonly string[]): void {
+  for (const draft of paths.map(draftOf))
+    if (statOf(draft) && resolvePath(dirname(draft)) === dirname(draft)) rmSync(draft, { recursive: true });
 }
 
 /** A file's text as an editor would show it, which has no byte-order mark. */
@@ -44,6 +51,8 @@ function transfer({ op, from, to }: Extract<Change, { from: string }>): void {
   } catch (error) {
     if (codeOf(error) !== 'EXDEV') throw error;
   }
-  cpSync(from, to, { recursive: true, verbatimSymlinks: true });
+  // Half a copy at the destination could not be told from somebody's later work.
+  cpSync(from, draftOf(to), { recursive: true, verbatimSymlinks: true });
+  renameSync(draftOf(to), to);
   if (op === 'rename') rmSync(from, { recursive: true });
 }

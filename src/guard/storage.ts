@@ -1,15 +1,15 @@
-import { readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { hashOf } from '../core/entries';
 import type { CheckpointStatus } from '../core/protocol';
 import type { PathChange, Receipt } from '../core/receipt';
 import { messageOf } from '../platform/errors';
-import { readRecord } from '../platform/records';
-import { namesIn, statOf } from '../runguard/capture';
+import { writeRecord } from '../platform/records';
+import { statOf } from '../runguard/capture';
 import type { RunGuard } from '../runguard/runguard';
 import type { BlobStore } from '../runguard/store';
 import type { Holds } from './holds';
+import { COLLECTED, DAY_MS, dropAbandonedStores, sweepLeftovers, trimLog } from './leftovers';
 import type { OpenActions } from './open-actions';
 import type { PolicySource } from './policy-source';
 import type { Receipts } from './receipts/receipts';
@@ -17,13 +17,13 @@ import type { ReviewQueue } from './review-queue';
 import type { Site } from './site';
 import type { Authorship } from './survey/authorship';
 
-const DAY_MS = 24 * 60 * 60_000;
 /** A collection frees this much of the quota, so that the next one is not due at once. */
 const HEADROOM = 0.1;
 /** The newest receipts can be undone whatever the quota. */
 const ALWAYS_KEPT = 10;
 /** A scan now and then finds the writes that no watcher reports. */
 const RESCAN_MS = 5 * 60_000;
+const RETRY_MS = 60_000;
 
 export interface StorageParts {
   site: Site;
@@ -47,12 +47,14 @@ const hashesIn = (changes: readonly PathChange[]) =>
 export class Storage {
   private scannedAt?: number;
   private failure?: string;
-  private bytesAfterCollecting = 0;
+  /** What the last collection had to keep. It can be more than the quota. */
+  private neededBytes = 0;
+  private failedAt = 0;
   /** Its time is that of the last collection. */
   private readonly marker: string;
 
   constructor(private readonly parts: StorageParts) {
-    this.marker = join(parts.site.workspace.stateDir, 'collected');
+    this.marker = join(parts.site.workspace.stateDir, COLLECTED);
   }
 
   get status(): CheckpointStatus {
@@ -68,23 +70,29 @@ export class Storage {
 
   /** `isQuiet` says that nothing has been asked of the guard for a while. */
   async upkeep(isQuiet: boolean): Promise<void> {
-    const { store, runGuard } = this.parts;
-    if (this.scannedAt === undefined && runGuard.progress.state !== 'ready') return;
+    const { site, store, runGuard } = this.parts;
+    trimLog(site.workspace);
+    if (Date.now() - this.failedAt < RETRY_MS) return;
+    const isInUse = this.scannedAt !== undefined || runGuard.progress.state === 'ready';
     const quota = store.quota();
-    const isFull = store.bytes > Math.max(quota, this.bytesAfterCollecting + quota * HEADROOM);
+    const isFull = store.bytes > Math.max(quota, this.neededBytes + quota * HEADROOM);
     const isDue = Date.now() - (statOf(this.marker)?.mtimeMs ?? 0) > DAY_MS;
-    if (isFull || (isQuiet && isDue)) await this.collect();
-    else if (isQuiet && Date.now() - (this.scannedAt ?? 0) > RESCAN_MS) await this.scan();
+    if (isFull || (isQuiet && isDue))
+      await this.collect().catch((error: unknown) => {
+        this.failedAt = Date.now();
+        throw error;
+      });
+    else if (isInUse && isQuiet && Date.now() - (this.scannedAt ?? 0) > RESCAN_MS) await this.scan();
   }
 
   /** Returns the bytes freed. */
   async collect(): Promise<number> {
-    const { store, runGuard, onChange } = this.parts;
+    const { site, store, runGuard, onChange } = this.parts;
     const before = store.bytes;
     await runGuard.collect((needed) => this.mark(needed));
-    this.bytesAfterCollecting = store.bytes;
-    writeFileSync(this.marker, '.', { mode: 0o600 });
-    this.dropAbandoned();
+    writeRecord(this.marker, { days: this.days });
+    sweepLeftovers(site.workspace);
+    await dropAbandonedStores(site.workspace);
     onChange();
     return Math.max(0, before - store.bytes);
   }
@@ -145,6 +153,7 @@ export class Storage {
       keep(this.hashesOf(receipt), { always: position < ALWAYS_KEPT });
       if (position % 100 === 0) await nextTurn();
     }
+    this.neededBytes = store.quota() * (1 - HEADROOM) - room;
     return kept;
   }
 
@@ -177,24 +186,5 @@ export class Storage {
       changeSet: changeSet && store.has(changeSet) ? changeSet : undefined,
     });
     return [changeSet, measurement?.diffs, ...hashesIn(kept), ...hashesIn(restored)];
-  }
-
-  /** A workspace that nobody opens has no guard to collect for it. Its receipts stay. */
-  private dropAbandoned(): void {
-    const workspaces = dirname(this.parts.site.workspace.stateDir);
-    // A running guard touches its marker daily, so two days of silence mean that there is none.
-    const silence = Math.max(this.days, 2) * DAY_MS;
-    for (const name of readdirSync(workspaces)) {
-      const inside = (...names: string[]) => join(workspaces, name, ...names);
-      const lastUsed = Math.max(
-        ...['guard.pid', 'collected', 'ledger.jsonl'].map((file) => statOf(inside(file))?.mtimeMs ?? 0),
-      );
-      const isUnfinished = () =>
-        ['pending', 'actions', 'windows', 'intents'].some((folder) => namesIn(inside(folder))?.length) ||
-        readRecord<unknown[]>(inside('holds.json'))?.length;
-      if (lastUsed === 0 || Date.now() - lastUsed < silence || isUnfinished()) continue;
-      for (const part of ['manifest-v1.jsonl', 'store-v1', 'reserve'])
-        rmSync(inside(part), { recursive: true, force: true });
-    }
   }
 }

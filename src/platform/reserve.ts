@@ -7,6 +7,14 @@ const RESERVE_BYTES = 1024 * 1024;
 
 export const isDiskFull = (error: unknown): boolean => ['ENOSPC', 'EDQUOT'].includes(codeOf(error) ?? '');
 
+/** Writes report their failures as text. One that only lacked room is thrown, so that it is tried again. */
+export function throwIfDiskFull(failures: readonly { cause: string }[]): void {
+  for (const { cause } of failures) {
+    const error = Object.assign(new Error(cause), { code: cause.split(':')[0] });
+    if (isDiskFull(error)) throw error;
+  }
+}
+
 export async function unlessDiskFull(work: () => unknown): Promise<void> {
   try {
     await work();

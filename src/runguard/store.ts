@@ -110,7 +110,12 @@ export class BlobStore {
     if (offset > SEGMENT_BYTES) this.segment++;
   }
 
-  /** Drops every content that `mark` does not name and that is not put meanwhile. */
+  /** Keeps a content through the collection that is under way, as putting it again would. */
+  retain(hash: string): void {
+    this.wanted?.add(hash);
+  }
+
+  /** Drops every content that `mark` does not name and that is not put or retained meanwhile. */
   async collect(mark: () => Promise<ReadonlySet<string>>): Promise<void> {
     const wanted = (this.wanted = new Set(this.batch.keys()));
     try {

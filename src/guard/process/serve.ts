@@ -1,12 +1,14 @@
 import { existsSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
+import { createServer, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { UserError } from '../../platform/errors';
+import { isDiskFull, Reserve, unlessDiskFull } from '../../platform/reserve';
 import { Peer } from '../../platform/rpc';
 import type { Workspace } from '../../platform/workspace';
 import { createGuard, type Guard } from '../guard';
 import type { EditorWindow } from '../people';
-import { recover } from '../recovery';
+import { finishStranded, recover } from '../recovery';
 import { handlersFor } from './handlers';
 import { claimEndpoint } from './listen';
 import { parseRequest } from './requests';
@@ -19,6 +21,7 @@ const REST_FACTOR = 10;
 const REATTACH_MS = 3000;
 const QUIET_MS = 20_000;
 const NOTIFY_MS = 30;
+const WAIT_FOR_ROOM_MS = 10_000;
 
 /** Serves one workspace until the guard is idle or stopped. Returns at once if another guard serves it. */
 export async function serve(workspace: Workspace, installation: string): Promise<void> {
@@ -32,8 +35,8 @@ export async function serve(workspace: Workspace, installation: string): Promise
       for (const window of guard.people.windows) window.call('changed', {}).catch(() => {});
     }, NOTIFY_MS);
   };
-  const guard = createGuard(workspace, installation, { onChange: notify });
-  writeFileSync(join(workspace.stateDir, 'guard.pid'), String(process.pid), { mode: 0o600 });
+  const guard = await onceThereIsRoom(server, workspace, () => createGuard(workspace, installation, { onChange: notify }));
+  void unlessDiskFull(() => writeFileSync(join(workspace.stateDir, 'guard.pid'), String(process.pid), { mode: 0o600 }));
 
   const recovered = recover(guard).catch(console.error);
   const stopping = new AbortController();
@@ -63,9 +66,31 @@ export async function serve(workspace: Workspace, installation: string): Promise
     const began = Date.now();
     watchPolicy();
     await guard.settler.expireOverdue().catch(console.error);
+    await finishStranded(guard).catch(console.error);
     await guard.runs.look().catch(console.error);
     rest = Math.max(UPKEEP_MS, REST_FACTOR * (Date.now() - began));
     await guard.storage.upkeep(Date.now() - lastUsed > QUIET_MS).catch(console.error);
+  }
+}
+
+/** On a full disk the log cannot say why the guard does not start, so each client is told. */
+async function onceThereIsRoom(server: Server, { stateDir }: Workspace, create: () => Guard): Promise<Guard> {
+  const refusal = new UserError(`The disk that holds ${stateDir} is full, so Firebreak's guard cannot start. Free some space.`);
+  const refused: Peer<unknown>[] = [];
+  const refuse = (socket: Socket) => refused.push(new Peer(socket, () => Promise.reject(refusal)));
+  server.on('connection', refuse);
+  try {
+    for (const deadline = Date.now() + WAIT_FOR_ROOM_MS; Date.now() < deadline; await sleep(100)) {
+      try {
+        return new Reserve(stateDir).drawOn(create);
+      } catch (error) {
+        if (!isDiskFull(error)) throw error;
+      }
+    }
+    throw refusal;
+  } finally {
+    server.off('connection', refuse);
+    for (const client of refused) client.close();
   }
 }
 

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { sha256 } from '../../core/digest';
 import type { Decision, Effect } from '../../core/effects';
-import { notablePaths, type ChangeSet } from '../../core/entries';
+import { hashOf, notablePaths, type ChangeSet } from '../../core/entries';
 import { decide } from '../../core/firewall';
 import type { Measurement } from '../../core/measurement';
 import { pathsOf, type Action } from '../../core/proposal';
@@ -132,6 +132,8 @@ export class Receipts {
   /** Adds what was changed, and stores the record that undo needs. */
   withChanges(receipt: Receipt, { kept, restored }: Omit<ChangeSet, 'version'>): Receipt {
     if (kept.length + restored.length === 0) return receipt;
+    for (const { before, after } of [...kept, ...restored])
+      for (const hash of [hashOf(before), hashOf(after)]) if (hash) this.store.retain(hash);
     const changeSet = this.store.put(
       Buffer.from(JSON.stringify({ version: 1, kept, restored } satisfies ChangeSet)),
     );
