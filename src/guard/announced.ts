@@ -42,6 +42,7 @@ export async function finishAnnounced(
     {
       ...planned,
       outcome: failed.size > 0 ? 'held' : planned.outcome,
+      incomplete: (isUndo && failed.size > 0) || undefined,
       detail: detail.filter(Boolean).join(' '),
     },
     isUndo

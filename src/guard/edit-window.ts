@@ -82,7 +82,10 @@ export const isWhollyWritten = ({ planned }: EditWindow): boolean =>
 export function rollBack(
   window: EditWindow,
   store: BlobStore,
-  { plannedOnly, announce }: { plannedOnly: boolean; announce: (changes: PathChange[], standing: PathChange[]) => void },
+  {
+    plannedOnly,
+    announce,
+  }: { plannedOnly: boolean; announce: (changes: PathChange[], standing: PathChange[]) => void },
 ): { changes: PathChange[]; standing: PathChange[]; failures: WriteFailure[] } {
   const planned = new Map(window.planned.map(([path, after]) => [path, after]));
   const all = changesOnDisk(window, store);
@@ -90,7 +93,11 @@ export function rollBack(
     ({ path, after }) =>
       !plannedOnly || !after || after.type === 'dir' || isAsPlanned(planned.get(path), after),
   );
-  if (changes.length > 0) announce(changes, all.filter((change) => !changes.includes(change)));
+  if (changes.length > 0)
+    announce(
+      changes,
+      all.filter((change) => !changes.includes(change)),
+    );
   const failures = writeEntries(changes.map(reversed), (hash) => store.get(hash));
   throwIfDiskFull(failures);
   const failed = new Set(failures.map(({ path }) => path));
@@ -107,7 +114,11 @@ export function takeBackTampering(
 ): { changes: PathChange[]; failures: WriteFailure[] } {
   const all = changesOnDisk(window, store);
   const changes = all.filter((change) => survey.isDisarmedBy(change));
-  if (changes.length > 0) announce(changes, all.filter((change) => !changes.includes(change)));
+  if (changes.length > 0)
+    announce(
+      changes,
+      all.filter((change) => !changes.includes(change)),
+    );
   return { changes, failures: writeEntries(changes.map(reversed), (hash) => store.get(hash)) };
 }
 

@@ -36,7 +36,10 @@ export function sweepDrafts({ stateDir, stateHome }: Workspace): void {
 
 export function sweepLeftovers(workspace: Workspace): void {
   sweepDrafts(workspace);
-  const folders = [join(workspace.stateHome, 'conversations'), join(workspace.stateDir, 'moved-terminals-v1')];
+  const folders = [
+    join(workspace.stateHome, 'conversations'),
+    join(workspace.stateDir, 'moved-terminals-v1'),
+  ];
   for (const path of folders.flatMap(pathsIn))
     if (ageOf(path) > CONVERSATION_DAYS * DAY_MS) rmSync(path, { force: true });
 }

@@ -47,7 +47,8 @@ export async function finishStranded(guard: Guard): Promise<void> {
   // Whatever is merely under way has filed its receipt by the time that this has had its turn.
   await runGuard.writeAsPerson([], () => {});
   await nextTurn();
-  for (const receipt of suspects) if (receipts.announced.includes(receipt)) await finishOrHold(receipt, guard);
+  for (const receipt of suspects)
+    if (receipts.announced.includes(receipt)) await finishOrHold(receipt, guard);
 }
 
 async function finishOrHold(planned: Receipt, guard: Guard): Promise<void> {

@@ -121,7 +121,9 @@ export class ReviewQueue {
       this.items.set(id, item);
       if (waiter) this.waiters.set(id, waiter);
       this.onChange();
-      throw new UserError('The disk is too full for a checkpoint, so nothing was applied. Free some space, then approve it again.');
+      throw new UserError(
+        'The disk is too full for a checkpoint, so nothing was applied. Free some space, then approve it again.',
+      );
     } finally {
       if (!this.items.has(id)) this.records.remove(id);
     }

@@ -67,14 +67,21 @@ export class Reviews {
       if (paths && item.sides.some(({ path }) => !paths.includes(path)))
         return this.approvePart(item, assessment, paths);
       const receipt: Receipt = { ...item.receipt, outcome: 'prevented', review: reviewOf('approved') };
-      if (!queue.waiterFor(item) && (!assessment.plan || assessment.plan.changes.some((change) => change.unknown))) {
+      if (
+        !queue.waiterFor(item) &&
+        (!assessment.plan || assessment.plan.changes.some((change) => change.unknown))
+      ) {
         const detail = 'Approved after the agent moved on. One identical retry will run.';
         queue.put({ ...item, receipt, approvedAt: Date.now() });
         receipts.file({ ...receipt, detail });
         return { result: 'approved', message: detail };
       }
       const admission = await queue.takeFor(item, async (waiter) => {
-        const admitted = await dispatcher.admit(assessment, receipt, waiter?.executor ?? this.lateExecutor(item));
+        const admitted = await dispatcher.admit(
+          assessment,
+          receipt,
+          waiter?.executor ?? this.lateExecutor(item),
+        );
         waiter?.answer(answerFor(admitted));
         return admitted;
       });

@@ -92,8 +92,7 @@ export class Settler {
 
   async expireOverdue(): Promise<void> {
     for (const { receipt, expiresAt } of this.parts.actions.all) {
-      if (expiresAt <= Date.now())
-        await this.finish(receipt.id, { expired: true });
+      if (expiresAt <= Date.now()) await this.finish(receipt.id, { expired: true });
     }
   }
 
@@ -172,7 +171,12 @@ export class Settler {
         ),
       );
     }
-    const { changes: restored, failures } = takeBackTampering(window, store, judge.survey(judge.terms()), announce);
+    const { changes: restored, failures } = takeBackTampering(
+      window,
+      store,
+      judge.survey(judge.terms()),
+      announce,
+    );
     const kept = changesInEditWindow(window, store, failed ? undefined : this.plans.get(draft.id)).filter(
       ({ path }) => !restored.some((change) => change.path === path),
     );
@@ -190,7 +194,12 @@ export class Settler {
       return this.file({ ...draft, detail: 'It was admitted, but the agent did not carry it out.' });
     const unauthored = new Set(this.plans.get(draft.id)?.unauthored);
     authorship.record(kept.filter(({ path }) => !unauthored.has(path)));
-    return this.file(receipts.withChanges({ ...draft, outcome: 'kept', detail: interrupted ? CHECKED_LATE : draft.detail }, { kept, restored: [] }));
+    return this.file(
+      receipts.withChanges(
+        { ...draft, outcome: 'kept', detail: interrupted ? CHECKED_LATE : draft.detail },
+        { kept, restored: [] },
+      ),
+    );
   }
 
   private reckonerFor(draft: Receipt, action: OpenAction, ending: Ending) {
@@ -235,7 +244,8 @@ export class Settler {
   ): string | undefined {
     if (expired)
       return 'the command never reported its end, so the change may be a later one of somebody else';
-    if (interrupted) return "the guard was interrupted and could check only later, so the change may be somebody else's";
+    if (interrupted)
+      return "the guard was interrupted and could check only later, so the change may be somebody else's";
     if (!editorAnswered) return 'the editor did not say in time what the user had saved';
     // An agent that types into a terminal of its own shows up there too.
     const others = this.parts.people

@@ -1,6 +1,7 @@
 const assert = require('node:assert/strict');
 const { createHash } = require('node:crypto');
 const fs = require('node:fs');
+const { draftOf } = require('../../src/runguard/write-entries.ts');
 const { FaultProject } = require('./support/fault-project');
 const { SCENES, assertStillGuards, layOut } = require('./support/fault-scenes');
 
@@ -18,7 +19,12 @@ const KILLS = {
   recovery: 24,
 };
 
-const chance = (...keys) => createHash('sha256').update([SEED, ...keys].join()).digest().readUInt32BE() / 2 ** 32;
+const chance = (...keys) =>
+  createHash('sha256')
+    .update([SEED, ...keys].join())
+    .digest()
+    .readUInt32BE() /
+  2 ** 32;
 
 /** Runs a step under a plan. Gives its number of disk changes, or undefined if the guard was killed. */
 async function survives(project, act) {
@@ -66,7 +72,7 @@ const ROUNDS = {
 async function play(project, name, plan, round = 0) {
   const { strike, check } = await ROUNDS[name](project, round);
   const count = await strike(plan);
-  if (count === undefined) await project.start();
+  if (count === undefined) await project.start().then(() => project.call('status'));
   const receipt = await check();
   await project.assertSound();
   if (count === undefined && receipt) project.seen.add(`${receipt.outcome}: ${receipt.detail}`);
@@ -102,7 +108,10 @@ describe(`A guard that is killed (seed ${SEED})`, function () {
           // One point from each equal stretch. A round that had fewer points than thought is played again.
           for (let count = span; count !== undefined; span = count ?? span) {
             const at = 1 + Math.floor(((round + chance(name, round)) / kills) * count);
-            const plan = { at, tear: name === 'append' || chance(round, 'torn') < 0.6 ? chance(round, name) : 0 };
+            const plan = {
+              at,
+              tear: name === 'append' || chance(round, 'torn') < 0.6 ? chance(round, name) : 0,
+            };
             count = await play(project, name, plan, round).catch((error) => {
               rounds.length = 0;
               error.message = `${JSON.stringify(plan)}: ${error.message}\n${project.errors}`;
@@ -114,10 +123,33 @@ describe(`A guard that is killed (seed ${SEED})`, function () {
       for (const { reason } of await Promise.allSettled(projects.map(lane))) if (reason) throw reason;
       const seen = projects.flatMap((project) => [...project.seen]);
       for (const pattern of MUST_SEE[name] ?? [])
-        assert.ok(seen.some((each) => pattern.test(each)), `no receipt matched ${pattern}`);
-      assert.deepEqual(projects.map(({ errors }) => errors), ['', '']);
+        assert.ok(
+          seen.some((each) => pattern.test(each)),
+          `no receipt matched ${pattern}`,
+        );
+      assert.deepEqual(
+        projects.map(({ errors }) => errors),
+        ['', ''],
+      );
     });
   }
+
+  for (const name of ['edit', 'restore', 'undo'])
+    it(`holds, and keeps what the person wrote, before the guard could finish: ${name}`, async () => {
+      const [project] = projects;
+      const { strike } = await ROUNDS[name](project);
+      // The kill falls as work/a is about to be replaced.
+      assert.equal(await strike({ at: 1, on: draftOf(project.path('work/a')) }), undefined);
+      project.write('work/a', 'written meanwhile');
+      await project.start();
+      const [hold] = (await project.call('status')).holds;
+      const { outcome, detail } = await project.call('receipt', { id: hold.receipt });
+      assert.equal(outcome, 'held');
+      assert.match(detail, /interrupted.*work\/a.*left as it is/);
+      assert.equal(project.read('work/a'), 'written meanwhile');
+      await project.assertSound();
+      await project.call('release');
+    });
 
   it('tells a torn last line from one that was cut by hand', async () => {
     const [project] = projects;

@@ -29,7 +29,8 @@ describe('Bounded state', function () {
   }
 
   function storeBytes(project) {
-    const sizeOf = (name) => fs.statSync(project.inState('store-v1', name), { throwIfNoEntry: false })?.size ?? 0;
+    const sizeOf = (name) =>
+      fs.statSync(project.inState('store-v1', name), { throwIfNoEntry: false })?.size ?? 0;
     return fs.readdirSync(project.inState('store-v1')).reduce((sum, name) => sum + sizeOf(name), 0);
   }
 
@@ -47,7 +48,9 @@ describe('Bounded state', function () {
   async function backdate(project, days) {
     await project.kill();
     const at = daysAgo(days).toISOString();
-    const receipts = project.filed().map((each) => ({ ...each, at, dispatch: each.dispatch && { ...each.dispatch, at } }));
+    const receipts = project
+      .filed()
+      .map((each) => ({ ...each, at, dispatch: each.dispatch && { ...each.dispatch, at } }));
     for (const name of ['jsonl', 'head', 'begun']) fs.rmSync(project.inState(`ledger.${name}`));
     new Ledger(project.inState()).append(...receipts);
     await project.start();
@@ -55,7 +58,9 @@ describe('Bounded state', function () {
 
   it('stores a content once, however many files and checkpoints have it', async () => {
     const content = text(200 * KB);
-    const project = await started('', (each) => [1, 2, 3, 4, 5].forEach((n) => each.write(`src/${n}`, content)));
+    const project = await started('', (each) =>
+      [1, 2, 3, 4, 5].forEach((n) => each.write(`src/${n}`, content)),
+    );
     for (let round = 0; round < 5; round++) {
       await project.call('finish', { id: (await project.begin()).id });
       await project.perform(['write', `src/again-${round}`, content]);
@@ -102,10 +107,10 @@ describe('Bounded state', function () {
     assert.equal((await project.call('receipt', { id })).outcome, 'held');
 
     await backdate(project, 4);
-    await project.call('collectGarbage');
+    await project.collect();
     assert.ok(storeBytes(project) > 900 * KB);
     await backdate(project, 6);
-    assert.ok((await project.call('collectGarbage')).freed >= 600 * KB);
+    assert.ok((await project.collect()).freed >= 600 * KB);
     await assert.rejects(project.call('undo', { id: ids[2] }), /storage\.days/);
     await assertRestoredOrHeld(project, id, before, drifted);
     await project.call('approve', { id: pending.id });
@@ -117,14 +122,14 @@ describe('Bounded state', function () {
     const project = await started('storage: { quota: 1 }');
     let isDone = false;
     const collecting = (async () => {
-      while (!isDone) await project.call('collectGarbage');
+      while (!isDone) await project.collect();
     })();
     try {
       for (let round = 0; round < 4; round++) {
-        const mine = text(20 * KB);
-        await project.perform(['write', 'src/open.txt', mine]);
-        const edit = await project.call('propose', { proposal: project.edit(['write', 'src/open.txt', 'new']) });
-        project.write('src/open.txt', 'new');
+        const [open, mine] = [`src/open-${round}`, text(20 * KB)];
+        await project.perform(['write', open, mine]);
+        const edit = await project.call('propose', { proposal: project.edit(['write', open, 'new']) });
+        project.write(open, 'new');
         const before = layOut(project);
         const { id } = await project.begin();
         const drifted = drift(project);
@@ -132,12 +137,12 @@ describe('Bounded state', function () {
         const others = await project.begin({ agent: 'other', scope: ['src/**'] });
         await churn(project, 12, 100 * KB);
         await project.call('finish', { id: others.id });
-        await project.call('collectGarbage');
+        await project.collect();
         const churned = { 'src/churn.txt': project.tree()['src/churn.txt'] };
         await assertRestoredOrHeld(project, id, { ...before, ...churned }, { ...drifted, ...churned });
         await project.call('finish', { id: edit.id });
         await project.call('undo', { id: edit.id });
-        assert.equal(project.read('src/open.txt'), mine);
+        assert.equal(project.read(open), mine);
       }
     } finally {
       isDone = true;
@@ -155,7 +160,10 @@ describe('Bounded state', function () {
     const [marked, , retained] = contents.map((content) => store.put(content));
     store.flush();
     await store.collect(async () => (store.put(contents[1]), store.retain(retained), new Set([marked])));
-    assert.deepEqual(contents.map((content) => open().has(sha256(content))), [true, true, true, false]);
+    assert.deepEqual(
+      contents.map((content) => open().has(sha256(content))),
+      [true, true, true, false],
+    );
   });
 
   it('names the files of a workspace that is larger than the quota, and holds on drift in them', async () => {
@@ -183,13 +191,13 @@ describe('Bounded state', function () {
       project.trustWorker('storage: { days: 10 }');
     });
     await assertStillGuards(other, layOut(other));
-    await other.call('collectGarbage');
+    await other.collect();
     collector.write('.firebreak/policy.yaml', 'storage: { days: 1 }');
     const [{ file, digest }] = (await collector.call('status')).policy.unaccepted;
     await collector.call('acceptPolicy', { file, digest });
     const keepsStoreAfter = async (days) => {
       for (const name of ['guard.pid', 'collected', 'ledger.jsonl']) age(other.inState(name), days);
-      await collector.call('collectGarbage');
+      await collector.collect();
       return fs.existsSync(other.inState('store-v1'));
     };
     assert.ok(await keepsStoreAfter(100), 'live');
@@ -209,16 +217,26 @@ describe('Bounded state', function () {
   it('bounds the log, old conversations and the drafts of dead processes', async () => {
     const project = await started();
     const dead = spawnSync('true').pid;
-    const marks = (name) => [join(project.stateHome, 'conversations', name), project.inState('moved-terminals-v1', name)];
-    const going = [...marks('old'), project.inState(`holds.json.${dead}.draft`), project.inState(`pending/a.json.${dead}.draft`)];
+    const marks = (name) => [
+      join(project.stateHome, 'conversations', name),
+      project.inState('moved-terminals-v1', name),
+    ];
+    const going = [
+      ...marks('old'),
+      project.inState(`holds.json.${dead}.draft`),
+      project.inState(`pending/a.json.${dead}.draft`),
+    ];
     const staying = [...marks('recent'), project.inState(`holds.json.${process.pid}.draft`)];
     await project.call('status');
     for (const path of [...going, ...staying]) project.write(path, '');
     for (const path of marks('old')) age(path, 91);
     for (const path of marks('recent')) age(path, 89);
     project.write(project.inState('guard.log'), text(2 * MB));
-    await project.call('collectGarbage');
-    assert.deepEqual([...going, ...staying].filter((path) => fs.existsSync(path)), staying);
+    await project.collect();
+    assert.deepEqual(
+      [...going, ...staying].filter((path) => fs.existsSync(path)),
+      staying,
+    );
     await until(() => fs.statSync(project.inState('guard.log')).size < MB);
   });
 });

@@ -35,8 +35,12 @@ export async function serve(workspace: Workspace, installation: string): Promise
       for (const window of guard.people.windows) window.call('changed', {}).catch(() => {});
     }, NOTIFY_MS);
   };
-  const guard = await onceThereIsRoom(server, workspace, () => createGuard(workspace, installation, { onChange: notify }));
-  void unlessDiskFull(() => writeFileSync(join(workspace.stateDir, 'guard.pid'), String(process.pid), { mode: 0o600 }));
+  const guard = await onceThereIsRoom(server, workspace, () =>
+    createGuard(workspace, installation, { onChange: notify }),
+  );
+  void unlessDiskFull(() =>
+    writeFileSync(join(workspace.stateDir, 'guard.pid'), String(process.pid), { mode: 0o600 }),
+  );
 
   const recovered = recover(guard).catch(console.error);
   const stopping = new AbortController();
@@ -75,7 +79,9 @@ export async function serve(workspace: Workspace, installation: string): Promise
 
 /** On a full disk the log cannot say why the guard does not start, so each client is told. */
 async function onceThereIsRoom(server: Server, { stateDir }: Workspace, create: () => Guard): Promise<Guard> {
-  const refusal = new UserError(`The disk that holds ${stateDir} is full, so Firebreak's guard cannot start. Free some space.`);
+  const refusal = new UserError(
+    `The disk that holds ${stateDir} is full, so Firebreak's guard cannot start. Free some space.`,
+  );
   const refused: Peer<unknown>[] = [];
   const refuse = (socket: Socket) => refused.push(new Peer(socket, () => Promise.reject(refusal)));
   server.on('connection', refuse);

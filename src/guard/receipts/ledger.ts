@@ -45,6 +45,8 @@ export class Ledger {
       writeAtomically(begun, '');
     }
     this.last = this.recover();
+    // Until the head counts an entry, cutting that entry off would look like a crash.
+    if (this.last.seq > (this.readHead()?.seq ?? Infinity)) this.catchUp();
   }
 
   append(...receipts: Receipt[]): void {

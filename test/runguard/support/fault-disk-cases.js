@@ -5,7 +5,15 @@ const fs = require('node:fs');
 const { until } = require('../../support/project');
 const { fillDisk, freeDisk } = require('./fault-fill');
 const { FaultProject } = require('./fault-project');
-const { SCENES, assertRestoredOrHeld, assertStillGuards, drift, fresh, layOut, performApproved } = require('./fault-scenes');
+const {
+  SCENES,
+  assertRestoredOrHeld,
+  assertStillGuards,
+  drift,
+  fresh,
+  layOut,
+  performApproved,
+} = require('./fault-scenes');
 
 const NAMES_THE_CAUSE = /disk.* full|no space left/;
 
@@ -28,7 +36,8 @@ describe('With the state folder and the workspace each on a small tmpfs', functi
     await project.dispose();
   });
 
-  const caughtUp = () => until(() => !fs.readdirSync(project.inState('intents')).length, 'the announced writes');
+  const caughtUp = () =>
+    until(() => !fs.readdirSync(project.inState('intents')).length, 'the announced writes');
 
   for (const [disk, names] of [
     ['state', ['checkpoint', 'edit', 'approval', 'restore', 'undo', 'append', 'collection']],
@@ -101,9 +110,16 @@ describe('With the state folder and the workspace each on a small tmpfs', functi
   it('holds every agent while an interrupted undo has no room, and then finishes it', async () => {
     await project.start();
     const before = layOut(project);
-    await performApproved(project, [['write', 'work/a', ''], ['write', 'work/b', '']]);
+    await performApproved(project, [
+      ['write', 'work/a', ''],
+      ['write', 'work/b', ''],
+    ]);
     const [{ id }] = project.filed();
-    for (let at = 1; project.isAlive || !fs.readdirSync(project.inState('intents')).some((name) => /json$/.test(name)); at++) {
+    for (
+      let at = 1;
+      project.isAlive || !fs.readdirSync(project.inState('intents')).some((name) => /json$/.test(name));
+      at++
+    ) {
       if (!project.isAlive) await project.start();
       await project.call('status');
       await project.arm({ at });

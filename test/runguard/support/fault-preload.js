@@ -2,7 +2,10 @@
 const fs = require('node:fs');
 const { fillDisk } = require('./fault-fill');
 
-/** `at` is the call to strike at. `tear` is the share of a write that gets through; `fill` fills a disk in place of the kill. */
+/**
+ * `at` is the call to strike at; with `on`, only renames of that path count. `tear` is the share of a write
+ * that gets through. `fill` names a disk to fill in place of the kill.
+ */
 let plan = JSON.parse(process.env.FAULT_PLAN ?? '{}');
 let count = 0;
 let isInside = false;
@@ -16,7 +19,8 @@ process.on('disconnect', () => process.exit());
 const real = { ...fs };
 const always = () => true;
 const CHANGES = {
-  openSync: (_path, flags = 'r') => (typeof flags === 'string' ? flags !== 'r' : flags & fs.constants.O_CREAT),
+  openSync: (_path, flags = 'r') =>
+    typeof flags === 'string' ? flags !== 'r' : flags & fs.constants.O_CREAT,
   writeSync: (descriptor) => descriptor > 2,
   mkdirSync: (path) => !real.existsSync(path),
   rmSync: (path) => real.lstatSync(path, { throwIfNoEntry: false }),
@@ -40,7 +44,8 @@ for (const [name, changes] of Object.entries(CHANGES)) {
     if (isInside) return real[name](...args);
     isInside = true;
     try {
-      if (changes(...args) && ++count === plan.at) strike(name, args);
+      const counts = plan.on ? name === 'renameSync' && args[0] === plan.on : changes(...args);
+      if (counts && ++count === plan.at) strike(name, args);
       return real[name](...args);
     } finally {
       isInside = false;

@@ -56,6 +56,21 @@ class FaultProject extends Project {
     return Promise.race([counted, this.exited.then(() => undefined)]);
   }
 
+  /** Only an editor window may ask for a collection while a command runs. */
+  async editor() {
+    if (this.attached?.guard !== this.guard)
+      this.attached = { guard: this.guard, window: this.window({ confirm: () => true }) };
+    return this.attached.window;
+  }
+
+  async collect() {
+    return (await this.editor()).call('collectGarbage', {});
+  }
+
+  perform(...changes) {
+    return this.call('perform', { proposal: this.edit(...changes), wait: 0 });
+  }
+
   async kill() {
     this.guard?.kill('SIGKILL');
     await this.exited;
@@ -79,7 +94,9 @@ class FaultProject extends Project {
     for (const name of fs.readdirSync(folder)) {
       const path = join(folder, name);
       const stats = fs.lstatSync(path);
-      const content = stats.isFile() ? fs.readFileSync(path, 'utf8') : stats.isSymbolicLink() && fs.readlinkSync(path);
+      const content = stats.isFile()
+        ? fs.readFileSync(path, 'utf8')
+        : stats.isSymbolicLink() && fs.readlinkSync(path);
       found[relative(this.root, path)] = `${stats.mode.toString(8)} ${content}`;
       if (stats.isDirectory()) this.tree(path, found);
     }
@@ -95,11 +112,17 @@ class FaultProject extends Project {
       .map(({ id }) => id);
     assert.equal(new Set(ids).size, ids.length, 'an action has two outcomes');
     const left = (folder) => fs.readdirSync(folder, { recursive: true });
-    assert.deepEqual([...left(this.root), ...left(this.stateHome)].filter((name) => /draft$/.test(name)), []);
+    assert.deepEqual(
+      [...left(this.root), ...left(this.stateHome)].filter((name) => /draft$/.test(name)),
+      [],
+    );
     for (const folder of ['actions', 'windows', 'intents', 'pending'])
       assert.deepEqual(left(this.inState(folder)), [], `${folder} is not empty`);
     const { receipts } = await this.call('receipts', { limit: 20 });
-    assert.deepEqual(receipts.filter(({ outcome, unchecked }) => outcome === 'awaiting-review' || unchecked), []);
+    assert.deepEqual(
+      receipts.filter(({ outcome, unchecked }) => outcome === 'awaiting-review' || unchecked),
+      [],
+    );
   }
 
   async dispose() {

@@ -48,7 +48,8 @@ async function assertRestoredOrHeld(project, id, before, drifted) {
 
 /** Nothing was changed, and the next checkpoint is a true one. */
 async function assertStillGuards(project, before) {
-  for (const { id } of (await project.call('status')).running) await project.call('finish', { id, failed: true });
+  for (const { id } of (await project.call('status')).running)
+    await project.call('finish', { id, failed: true });
   assert.deepEqual(project.tree(), before);
   const { id } = await project.begin();
   const receipt = await assertRestoredOrHeld(project, id, before, drift(project));
@@ -164,6 +165,7 @@ const SCENES = {
 
   /** The open window's checkpoint shares a pack with garbage, and so has to be moved. */
   async collection(project) {
+    await project.editor();
     const before = (layOut(project), project.write('work/garbage', fresh(300_000)), project.tree());
     await project.call('finish', { id: (await project.begin()).id });
     fs.rmSync(project.path('work/garbage'));
@@ -171,9 +173,9 @@ const SCENES = {
     const { id } = await project.begin();
     const drifted = drift(project);
     return {
-      act: () => project.call('collectGarbage'),
+      act: () => project.collect(),
       async check() {
-        await project.call('collectGarbage');
+        await project.collect();
         return assertRestoredOrHeld(project, id, before, drifted);
       },
     };
