@@ -37,6 +37,10 @@ describe('failing closed', () => {
     assertPartial(await project.measure('firebreak-no-such-program; true'), /lacks the program/);
   });
 
+  it('does not allow a name that is not UTF-8', async () => {
+    assertPartial(await project.measure("echo x > $'a\\xff'"), /not valid UTF-8/);
+  });
+
   it('allows a test that simply fails', async () => {
     const result = await project.measure("require('assert').equal(1, 2)", { interpreter: 'node' });
     assertVerdict(result, 'ALLOW');

@@ -4,6 +4,7 @@ import { sha256 } from '../../core/digest';
 import { hashOf } from '../../core/entries';
 import { below } from '../../core/paths';
 import { capture, namesIn, statOf, walk } from '../../runguard/capture';
+import { hasRawBytes } from '../../runguard/raw-names';
 import { FORK_LIMITS, type Decoy, type Observation } from '../backend';
 import type { Stage } from './stage';
 
@@ -20,6 +21,10 @@ export function changesOn(
     for (const [upper, stats] of walk(overlay.upper)) {
       const inner = below(upper, overlay.upper);
       const path = join(overlay.path, inner);
+      if (hasRawBytes(inner)) {
+        found.gaps.push('it made a file whose name is not valid UTF-8');
+        continue;
+      }
       if ((bytes += stats.isFile() ? stats.size : 0) > FORK_LIMITS.diskBytes)
         return { ...found, gaps: ['it wrote more than the fork can hold'] };
       const entry = capture(upper, sha256, stats);
@@ -33,8 +38,6 @@ export function changesOn(
           ? namesIn(join(overlay.lower, inner))
           : [];
         for (const name of before ?? []) if (!remaining.has(name)) found.deleted.push(join(path, name));
-        if (namesIn(upper)?.some((name) => name.includes('\ufffd')))
-          found.gaps.push(`it made a file in ${path} whose name is not valid UTF-8`);
       }
       // A socket or FIFO is not kept, but it still takes the place of what stood there.
       if (!entry && !stats.isCharacterDevice()) found.deleted.push(path);
