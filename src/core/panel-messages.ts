@@ -1,8 +1,7 @@
 import type { AgentHealth } from './agent-health';
 import type { Interception } from './interception';
-import type { FileDiff, GuardStatus } from './protocol';
-import type { Receipt } from './receipt';
-import type { UndoPreview, UndoRequest } from './undo';
+import type { GuardStatus } from './protocol';
+import type { TimelineRequest, TimelineState } from './timeline-messages';
 
 /** Whose guard the panel shows. */
 export type Source = 'workspace' | 'demo';
@@ -34,15 +33,7 @@ export interface DemoProgress {
 export interface PanelState {
   source: Source;
   connection: Connection;
-  /** Newest first, with paths as a person would write them. */
-  receipts: Receipt[];
-  moreReceipts: boolean;
-  /** Why the receipts could not be read. */
-  receiptsFailure?: string;
-  /** The diffs of the one receipt that shows them. `note` says why some or all are missing. */
-  receiptDiffs?: { id: string; diffs: FileDiff[]; note?: string };
-  /** The undo being previewed, or why it cannot be. */
-  undo?: { request: UndoRequest; preview?: UndoPreview; failure?: string };
+  timeline: TimelineState;
   questions: Question[];
   notice?: Notice;
   interceptions: Interception[];
@@ -68,13 +59,9 @@ export type GuardRequest =
   | { type: 'openPolicyFile'; file: string; line: number };
 
 export type PageMessage =
-  | { type: 'ready' | 'showMore' | 'dismissNotice' | 'runDemo' | 'closeDemo' }
+  | { type: 'ready' | 'dismissNotice' | 'runDemo' | 'closeDemo' }
   | { type: 'connectAgents' | 'chooseExtensions' }
-  /** Without an id, hides them. */
-  | { type: 'showDiffs'; id?: string }
-  | { type: 'previewUndo'; source: Source; request: UndoRequest }
-  | { type: 'confirmUndo'; source: Source; revision: string }
-  | { type: 'closeUndo' }
+  | { type: 'timeline'; source: Source; request: TimelineRequest }
   | { type: 'answer'; id: string; confirmed: boolean }
   /** `source` keeps a click meant for the demo from reaching the real workspace. */
   | { type: 'guard'; source: Source; request: GuardRequest };

@@ -4,9 +4,9 @@ import { Agents } from './agents';
 import { Banners } from './banners';
 import { send, ShownSource } from './host';
 import { Pending } from './pending';
-import { Receipts } from './receipts';
 import { RememberedCommands } from './remembered';
 import { Storage } from './storage';
+import { Timeline } from './timeline';
 
 function Page({ state }: { state: PanelState }) {
   const status = state.connection.kind === 'up' ? state.connection.status : undefined;
@@ -14,7 +14,7 @@ function Page({ state }: { state: PanelState }) {
     <ShownSource.Provider value={state.source}>
       <Banners state={state} />
       {status && <Pending items={status.pending} />}
-      {status && <Receipts state={state} />}
+      {status && <Timeline state={state} />}
       {status && <RememberedCommands commands={status.remembered} />}
       {!state.demo && <Agents state={state} runActive={Boolean(status?.run)} />}
       {status && !state.demo && <Storage checkpoints={status.checkpoints} />}

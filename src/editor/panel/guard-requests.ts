@@ -4,7 +4,7 @@ import { sizeText } from '../../core/storage-text';
 import { UserError } from '../../platform/errors';
 import type { GuardLink } from '../guard-link';
 import { openDiff } from './diff-documents';
-import { revisionOfDiffs } from './receipt-diffs';
+import { revisionOfDiffs } from '../timeline/receipt-diffs';
 import { stopMeasuring } from './stop-measuring';
 
 /** Carries out a click in the panel, and returns whatever the person must be told about it. */

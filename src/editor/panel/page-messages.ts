@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { NOTE_LIMIT, type PageMessage } from '../../core/panel-messages';
+import { timelineRequest } from '../timeline/requests';
 
 const text = z.string().check(z.minLength(1), z.maxLength(32_768));
 
@@ -16,21 +17,13 @@ const guardRequest = z.discriminatedUnion('type', [
 ]);
 
 const source = z.enum(['workspace', 'demo']);
-const undoRequest = z.object({
-  id: text,
-  wholeRun: z.optional(z.boolean()),
-  paths: z.optional(z.array(text)),
-  part: z.optional(z.enum(['kept', 'restored'])),
-});
 
 const pageMessage = z.discriminatedUnion('type', [
   z.object({
-    type: z.enum(['ready', 'showMore', 'dismissNotice', 'runDemo', 'closeDemo', 'closeUndo']),
+    type: z.enum(['ready', 'dismissNotice', 'runDemo', 'closeDemo']),
   }),
   z.object({ type: z.enum(['connectAgents', 'chooseExtensions']) }),
-  z.object({ type: z.literal('showDiffs'), id: z.optional(text) }),
-  z.object({ type: z.literal('previewUndo'), source, request: undoRequest }),
-  z.object({ type: z.literal('confirmUndo'), source, revision: text }),
+  z.object({ type: z.literal('timeline'), source, request: timelineRequest }),
   z.object({ type: z.literal('answer'), id: text, confirmed: z.boolean() }),
   z.object({ type: z.literal('guard'), source, request: guardRequest }),
 ]);

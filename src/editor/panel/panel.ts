@@ -3,6 +3,7 @@ import type { Notice, PageMessage, PanelState, Source } from '../../core/panel-m
 import { messageOf } from '../../platform/errors';
 import type { GuardLink } from '../guard-link';
 import { headline, waitingCount, type Agents } from '../status-bar';
+import { TimelineHost } from '../timeline/host';
 import type { DemoSession } from './demo-session';
 import { registerDiffDocuments } from './diff-documents';
 import { carryOut } from './guard-requests';
@@ -11,9 +12,6 @@ import { labelledConnection } from './labels';
 import { pageHtml } from './page-html';
 import { parsePageMessage } from './page-messages';
 import type { Questions } from './questions';
-import { ReceiptDiffs } from './receipt-diffs';
-import { readReceiptPages } from './receipt-pages';
-import { UndoSession } from './undo-session';
 
 const VIEW_ID = 'firebreak.panel';
 
@@ -31,9 +29,11 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
   private readonly viewChanges = new vscode.EventEmitter<void>();
   readonly onDidChangeView = this.viewChanges.event;
   private readonly subscriptions: vscode.Disposable;
-  private readonly diffs = new ReceiptDiffs();
-  private readonly undo = new UndoSession();
-  private pages = 1;
+  private readonly timeline = new TimelineHost({
+    linkOf: (source) => this.linkOf(source),
+    update: () => void this.update(),
+    notify: (notice) => void (this.notice = notice),
+  });
   private notice?: Notice;
   private outdated = false;
   private sending = false;
@@ -58,6 +58,7 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
       }),
       this.onDidChangeView(update),
       this.viewChanges,
+      this.timeline,
     );
   }
 
@@ -105,12 +106,8 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
     switch (message.type) {
       case 'ready':
         return;
-      case 'showMore':
-        this.pages++;
-        return;
-      case 'showDiffs':
-        this.diffs.wanted = message.id;
-        return;
+      case 'timeline':
+        return this.timeline.act(message.source, message.request);
       case 'dismissNotice':
         this.notice = undefined;
         return;
@@ -123,18 +120,6 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
       case 'connectAgents':
       case 'chooseExtensions':
         return vscode.commands.executeCommand(`firebreak.${message.type}`);
-      case 'closeUndo':
-        return this.undo.close();
-      case 'previewUndo': {
-        const link = this.linkOf(message.source);
-        this.notice = undefined;
-        return link && this.undo.preview(link, message.request);
-      }
-      case 'confirmUndo': {
-        const link = this.linkOf(message.source);
-        if (link) this.notice = await this.undo.confirm(link, message.revision);
-        return;
-      }
       case 'guard': {
         const link = this.linkOf(message.source);
         if (link) this.notice = (await carryOut(message.request, link, message.source)) ?? undefined;
@@ -162,14 +147,11 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
     const { link, agents, questions } = this.parts;
     const demo = this.parts.demo.current;
     const shown = demo?.link ?? link;
-    const pages = await readReceiptPages(shown, this.pages);
-    const receiptDiffs = await this.diffs.read(shown, pages.receipts);
+    const timeline = await this.timeline.state(shown);
     const hookAgents = HookAgents.shared.health;
     const { text } = headline(link.state, agents.interceptions, hookAgents);
     return {
-      ...pages,
-      receiptDiffs,
-      undo: this.undo.shown,
+      timeline,
       source: demo ? 'demo' : 'workspace',
       connection: labelledConnection(shown.state),
       questions: questions.open,

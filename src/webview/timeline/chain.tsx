@@ -1,11 +1,11 @@
 import type { ComponentChildren } from 'preact';
-import type { PanelState } from '../core/panel-messages';
-import type { Receipt } from '../core/receipt';
-import { NOT_CHECKPOINTED, UNCHECKED } from '../core/storage-text';
-import { visibleBlock, visibleLine } from '../core/visible-text';
-import { BlastRadius } from './blast-radius';
-import { EffectList, TextList } from './effects';
-import { Time } from './parts';
+import type { PanelState } from '../../core/panel-messages';
+import type { Receipt } from '../../core/receipt';
+import { NOT_CHECKPOINTED, UNCHECKED } from '../../core/storage-text';
+import { visibleBlock, visibleLine } from '../../core/visible-text';
+import { BlastRadius } from '../blast-radius';
+import { EffectList, TextList } from '../effects';
+import { Time } from '../parts';
 import { ReceiptDiffs, TrustOffer } from './receipt-actions';
 import { UndoOffer } from './undo';
 

@@ -1,12 +1,12 @@
-import type { PanelState } from '../../core/panel-messages';
+import type { TimelineState } from '../../core/timeline-messages';
 import type { Receipt } from '../../core/receipt';
 import { messageOf } from '../../platform/errors';
 import type { GuardLink } from '../guard-link';
-import { labelledReceipt } from './labels';
+import { labelledReceipt } from '../panel/labels';
 
 const PAGE_SIZE = 25;
 
-type ReceiptPages = Pick<PanelState, 'receipts' | 'moreReceipts' | 'receiptsFailure'>;
+type ReceiptPages = Pick<TimelineState, 'receipts' | 'moreReceipts' | 'receiptsFailure'>;
 
 /** Reads every shown page afresh, because a review changes a receipt that is already on screen. */
 export async function readReceiptPages(link: GuardLink, pages: number): Promise<ReceiptPages> {

@@ -1,11 +1,12 @@
-import type { Notice, PanelState } from '../../core/panel-messages';
+import type { Notice } from '../../core/panel-messages';
+import type { TimelineState } from '../../core/timeline-messages';
 import type { UndoRequest } from '../../core/undo';
 import { messageOf } from '../../platform/errors';
 import type { GuardLink } from '../guard-link';
 
 /** The one undo that the person is looking at. It changes only when they act, so that they confirm what they saw. */
 export class UndoSession {
-  shown: PanelState['undo'];
+  shown: TimelineState['undo'];
   private asked = 0;
 
   close(): void {

@@ -1,32 +1,35 @@
-import { useContext } from 'preact/hooks';
-import type { PanelState } from '../core/panel-messages';
-import type { Receipt } from '../core/receipt';
-import { counted } from '../core/storage-text';
+import type { PanelState } from '../../core/panel-messages';
+import type { Receipt } from '../../core/receipt';
+import { counted } from '../../core/storage-text';
 import {
   canBeRedone,
   UNDO_STATE_WORDS,
   type UndoFile,
   type UndoPreview,
   type UndoRequest,
-} from '../core/undo';
-import { visibleLine } from '../core/visible-text';
-import { DiffLines } from './diff';
-import { send, ShownSource } from './host';
-import { Button } from './parts';
+} from '../../core/undo';
+import { visibleLine } from '../../core/visible-text';
+import { DiffLines } from '../diff';
+import { Button } from '../parts';
+import { useTimeline } from './channel';
 
 function usePreview(): (request: UndoRequest) => void {
-  const source = useContext(ShownSource);
-  return (request) => send({ type: 'previewUndo', source, request });
+  const send = useTimeline();
+  return (request) => send({ type: 'previewUndo', request });
 }
 
 /** Called once, as the preview opens: it may lie below the edge of the panel. */
 const reveal = (element: HTMLElement | null) => element?.scrollIntoView({ block: 'nearest' });
 
-const close = () => send({ type: 'closeUndo' });
+function useClose(): () => void {
+  const send = useTimeline();
+  return () => send({ type: 'closeUndo' });
+}
 
 /** A receipt's ways to undo, or the preview of the one that was picked. */
-export function UndoOffer({ receipt, state: { undo } }: { receipt: Receipt; state: PanelState }) {
-  const show = usePreview();
+export function UndoOffer({ receipt, state }: { receipt: Receipt; state: PanelState }) {
+  const [show, close] = [usePreview(), useClose()];
+  const { undo } = state.timeline;
   const { id, kind, keptCount, restoredCount, run, conversation } = receipt;
   if (undo?.request.id === id)
     return (
@@ -60,7 +63,7 @@ export function UndoOffer({ receipt, state: { undo } }: { receipt: Receipt; stat
 }
 
 function Preview({ request, preview }: { request: UndoRequest; preview: UndoPreview }) {
-  const [show, source] = [usePreview(), useContext(ShownSource)];
+  const [show, close, send] = [usePreview(), useClose(), useTimeline()];
   const { verb, subject, files, fileCount, writeCount, conflictCount, notes, revision } = preview;
   const choose = (paths?: string[]) => show({ ...request, paths });
   const chosen = request.paths ?? files.map(({ path }) => path);
@@ -94,7 +97,7 @@ function Preview({ request, preview }: { request: UndoRequest; preview: UndoPrev
       {writeCount === 0 && <p class="muted">No file would change.</p>}
       <div class="undo-buttons">
         {writeCount > 0 && (
-          <Button kind="primary" onPress={() => send({ type: 'confirmUndo', source, revision })}>
+          <Button kind="primary" onPress={() => send({ type: 'confirmUndo', revision })}>
             {verb} {counted(writeCount, conflictCount > 0 ? 'other file' : 'file')}
           </Button>
         )}

@@ -1,9 +1,10 @@
-import type { PanelState } from '../core/panel-messages';
-import type { Outcome, Receipt } from '../core/receipt';
-import { visibleLine } from '../core/visible-text';
+import type { PanelState } from '../../core/panel-messages';
+import type { Outcome, Receipt } from '../../core/receipt';
+import { visibleLine } from '../../core/visible-text';
 import { Chain } from './chain';
-import { send, useRemembered } from './host';
-import { Button, Icon, Section, Time } from './parts';
+import { send, useRemembered } from '../host';
+import { Button, Icon, Section, Time } from '../parts';
+import { useTimeline } from './channel';
 
 const OUTCOMES: Record<Outcome, { icon: string; word: string }> = {
   kept: { icon: 'pass', word: 'Kept' },
@@ -21,8 +22,9 @@ function glossOf({ outcome, dispatch, kind, learnt, unchecked }: Receipt): strin
   if (outcome === 'prevented' && !dispatch && kind !== 'direct') return 'never ran';
 }
 
-export function Receipts({ state }: { state: PanelState }) {
-  const { receipts, moreReceipts, receiptsFailure } = state;
+export function Timeline({ state }: { state: PanelState }) {
+  const { receipts, moreReceipts, receiptsFailure } = state.timeline;
+  const ask = useTimeline();
   return (
     <Section title="Receipts">
       <ul>
@@ -47,7 +49,7 @@ export function Receipts({ state }: { state: PanelState }) {
       )}
       {moreReceipts && (
         <p class="inset">
-          <Button kind="link" onPress={() => send({ type: 'showMore' })}>
+          <Button kind="link" onPress={() => ask({ type: 'showMore' })}>
             Show more
           </Button>
         </p>

@@ -1,23 +1,26 @@
-import type { PanelState } from '../core/panel-messages';
-import type { Receipt } from '../core/receipt';
-import { visibleLine } from '../core/visible-text';
-import { Diff } from './diff';
-import { send, useGuard } from './host';
-import { Button } from './parts';
+import type { PanelState } from '../../core/panel-messages';
+import type { Receipt } from '../../core/receipt';
+import { visibleLine } from '../../core/visible-text';
+import { Diff } from '../diff';
+import { useGuard } from '../host';
+import { Button } from '../parts';
+import { useTimeline } from './channel';
 
 interface Props {
   receipt: Receipt;
   state: PanelState;
 }
 
-export function ReceiptDiffs({ receipt: { id, changeSet, measurement }, state: { receiptDiffs } }: Props) {
+export function ReceiptDiffs({ receipt: { id, changeSet, measurement }, state }: Props) {
+  const { receiptDiffs } = state.timeline;
+  const show = useTimeline();
   const ask = useGuard();
   if (!changeSet && !measurement?.diffs) return null;
   const shown = receiptDiffs?.id === id ? receiptDiffs : undefined;
   return (
     <>
       <p>
-        <Button kind="link" onPress={() => send({ type: 'showDiffs', id: shown ? undefined : id })}>
+        <Button kind="link" onPress={() => show({ type: 'showDiffs', id: shown ? undefined : id })}>
           {shown ? 'Hide diffs' : 'Show diffs'}
         </Button>
       </p>

@@ -1,11 +1,11 @@
-import type { PanelState } from '../../core/panel-messages';
+import type { TimelineState } from '../../core/timeline-messages';
 import type { Receipt } from '../../core/receipt';
 import { messageOf } from '../../platform/errors';
 import type { GuardLink } from '../guard-link';
 
 const DIFFS_SHOWN = 50;
 
-type Shown = PanelState['receiptDiffs'];
+type Shown = TimelineState['receiptDiffs'];
 
 /** Names the content of a receipt's diffs: the fork's until the command has run, then the real ones. */
 export const revisionOfDiffs = ({ changeSet, measurement }: Receipt): string =>
