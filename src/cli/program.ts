@@ -5,6 +5,7 @@ import { addCheck } from './commands/check';
 import { addDemo } from './commands/demo';
 import { addDoctor } from './commands/doctor';
 import { addExec } from './commands/exec';
+import { addExplain } from './commands/explain';
 import { addMcp } from './commands/mcp';
 import { addInstallCommands } from './commands/install';
 import { addMeasure } from './commands/measure';
@@ -34,6 +35,7 @@ async function runProgram(argv: string[]): Promise<number> {
   for (const add of [
     addCheck,
     addMeasure,
+    addExplain,
     addExec,
     addRunCommands,
     addReceiptCommands,
