@@ -29,8 +29,8 @@ export async function connectIfRunning(workspace: Workspace): Promise<GuardClien
   return socket && new Peer(socket);
 }
 
-/** V8's defaults cost the guard over 100 MB and gain it no speed. */
-const LEAN_RUNTIME = ['--max-semi-space-size=4', '--liftoff-only'];
+/** The default costs the guard 40 MB and gains it no speed. */
+const SMALL_YOUNG_HEAP = '--max-semi-space-size=4';
 
 async function startGuard(workspace: Workspace, dist: string): Promise<Socket> {
   // Loaded here, since a hook that finds its guard running has no use for them.
@@ -41,7 +41,7 @@ async function startGuard(workspace: Workspace, dist: string): Promise<Socket> {
   // The current runtime is the editor's own when no Node is installed.
   const child = spawn(
     process.execPath,
-    [...LEAN_RUNTIME, join(dist, 'guard.js'), workspace.root, workspace.stateHome],
+    [SMALL_YOUNG_HEAP, join(dist, 'guard.js'), workspace.root, workspace.stateHome],
     {
       cwd: workspace.stateDir,
       env: { ...process.env, ELECTRON_RUN_AS_NODE: '1', NODE_OPTIONS: '' },

@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, sep } from 'node:path';
 import { UserError } from './errors';
 
@@ -10,10 +10,12 @@ const MAX_LINKS = 40;
  */
 export function resolvePath(path: string, links = 0): string {
   try {
-    return realpathSync.native(path);
+    // Most paths asked about are missing, and an exception costs far more than asking first.
+    if (existsSync(path)) return realpathSync.native(path);
   } catch {
-    if (dirname(path) === path) return path;
+    // It went away meanwhile.
   }
+  if (dirname(path) === path) return path;
   const own = resolveEntry(path, links);
   if (!isLink(own)) return own;
   if (links >= MAX_LINKS) throw new UserError(`${path} is a loop of symbolic links.`);

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
-import { join, parse, resolve } from 'node:path';
+import { basename, dirname, join, parse, resolve } from 'node:path';
 import type { Places } from '../core/classify';
 import * as listed from '../core/hook-files';
-import { resolveEntry, resolvePath } from '../platform/resolve-path';
+import { resolvePath } from '../platform/resolve-path';
 import { namesIn, statOf } from './capture';
 
 /** A file that an agent or the editor would load for this workspace, whether or not it exists. */
@@ -29,11 +29,12 @@ export function hookFilesOf({ roots, home }: Places): HookFile[] {
     }),
     ...(env.GEMINI_CLI_HOME && name.startsWith('.gemini/') ? expand(resolve(env.GEMINI_CLI_HOME), name) : []),
   ];
+  const folders = new Map<string, string>();
   const found = (listing: typeof listed.HOME_HOOK_FILES, pathsOf: (name: string) => string[]) =>
     Object.entries(listing).flatMap(([name, format]) =>
       pathsOf(name).map((path) => ({
         format,
-        names: namesOf(path),
+        names: namesOf(path, folders),
         shadows: name === listed.SHADOWING_FILE,
         isEditors: listing === listed.USER_EDITOR_FILES,
       })),
@@ -52,9 +53,13 @@ export function hookFilesOf({ roots, home }: Places): HookFile[] {
   ];
 }
 
-function namesOf(path: string): string[] {
+/** `folders` remembers what each folder resolves to, since the files share a few. */
+function namesOf(path: string, folders: Map<string, string>): string[] {
   try {
-    return [...new Set([path, resolveEntry(path), resolvePath(path)])];
+    const folder = folders.get(dirname(path)) ?? resolvePath(dirname(path));
+    folders.set(dirname(path), folder);
+    const entry = join(folder, basename(path));
+    return [...new Set([path, entry, statOf(entry) ? resolvePath(entry) : entry])];
   } catch {
     // A loop of links leads to no other file.
     return [path];

@@ -1,4 +1,13 @@
-import { readFileSync, rmSync, statfsSync, watch, writeFileSync, type FSWatcher } from 'node:fs';
+import {
+  existsSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statfsSync,
+  watch,
+  writeFileSync,
+  type FSWatcher,
+} from 'node:fs';
 import { join, sep } from 'node:path';
 import { ancestry } from '../core/paths';
 import { codeOf } from '../platform/errors';
@@ -72,6 +81,7 @@ export class Watcher {
       this.limits.folders = inotifyLimit('max_user_watches') / 2;
       // Node does not report an overflow, but only a queue that has been full can have dropped an event.
       this.limits.events = inotifyLimit('max_queued_events') / 4;
+      rmSync(this.barrierFolder, { recursive: true, force: true });
       watch(privateFolder(this.barrierFolder), { persistent: false }, (_event, name) => {
         this.count();
         if (name === this.barrier?.name) this.barrier.passed();
@@ -82,13 +92,15 @@ export class Watcher {
     }
   }
 
-  /** All watches share one queue, so once a new file's event has arrived, so has every earlier one. */
+  /** All watches share one queue, so once a new name's event has arrived, so has every earlier one. */
   private async drain(): Promise<boolean> {
     const name = `${process.pid}-${++this.barriers}`;
     let timer: NodeJS.Timeout | undefined;
     try {
-      writeFileSync(join(this.barrierFolder, name), '');
-      rmSync(join(this.barrierFolder, name));
+      // Renaming one file is cheaper than making a new one.
+      const last = this.barrier && join(this.barrierFolder, this.barrier.name);
+      if (last && existsSync(last)) renameSync(last, join(this.barrierFolder, name));
+      else writeFileSync(join(this.barrierFolder, name), '');
       return await new Promise((resolve) => {
         this.barrier = { name, passed: () => resolve(true) };
         timer = setTimeout(resolve, BARRIER_TIMEOUT_MS, false);
