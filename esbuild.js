@@ -1,4 +1,4 @@
-const { chmodSync, cpSync } = require('node:fs');
+const { chmodSync, cpSync, existsSync, readdirSync, rmSync } = require('node:fs');
 const esbuild = require('esbuild');
 
 const watch = process.argv.includes('--watch');
@@ -14,6 +14,7 @@ const builds = [
       guard: 'src/guard/main.ts',
       supervisor: 'src/fork/supervisor/main.ts',
       cli: 'src/cli/main.ts',
+      hook: 'src/cli/hook.ts',
       commands: 'src/cli/program.ts',
       mcp: 'src/cooperative/mcp-server.ts',
       cooperative: 'src/cooperative/session.ts',
@@ -36,6 +37,9 @@ const builds = [
 ];
 
 async function main() {
+  // The code caches that hook calls have left belong to the last build.
+  for (const name of existsSync('dist') ? readdirSync('dist') : [])
+    if (name.endsWith('.cache')) rmSync(`dist/${name}`);
   for (const name of ['web-tree-sitter', 'tree-sitter-bash'])
     cpSync(`node_modules/${name}/${name}.wasm`, `dist/${name}.wasm`);
   if (watch) {

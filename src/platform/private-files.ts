@@ -1,6 +1,7 @@
 import {
   chmodSync,
   closeSync,
+  existsSync,
   fsyncSync,
   linkSync,
   lstatSync,
@@ -15,7 +16,7 @@ import { codeOf, ifPresent, UserError } from './errors';
 
 /** Makes a folder that only this user can enter, and refuses one that somebody else planted. */
 export function privateFolder(path: string): string {
-  mkdirSync(path, { recursive: true, mode: 0o700 });
+  if (!existsSync(path)) mkdirSync(path, { recursive: true, mode: 0o700 });
   if (!process.getuid) return path;
   const stats = lstatSync(path);
   if (!stats.isDirectory() || stats.uid !== process.getuid()) {
