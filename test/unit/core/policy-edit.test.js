@@ -1,6 +1,7 @@
 const assert = require('node:assert/strict');
-const { parsePolicyFile } = require('../../src/core/policy-file.ts');
-const { lineOf, withEdit } = require('../../src/core/policy-edit.ts');
+const { parsePolicyFile } = require('../../../src/core/policy-file.ts');
+const { lineOf, withEdit } = require('../../../src/core/policy-edit.ts');
+const { assertMaps } = require('../../support/examples');
 
 const withForkOff = (content) => withEdit(content, { keys: ['fork', 'backend'], value: 'off' });
 const TRUST = { keys: ['commands', 'trust'], value: "it's café", isItem: true };
@@ -15,6 +16,9 @@ const CASES = [
   ['fork:\n  backend: # why\n', 'fork:\n  backend: off # why\n'],
   ['fork: { timeout: 9 }\n', 'fork: { backend: off, timeout: 9 }\n'],
   ['fork: # why\n  # timeout: 9\n', 'fork: { backend: off } # why\n  # timeout: 9\n'],
+  ['\uFEFF', `\uFEFF${BLOCK}`],
+  ['version: 1\r\n', 'version: 1\r\nfork:\r\n  backend: off\r\n'],
+  ['paths:\nreview: { wait: 1 }\n', `paths:\nreview: { wait: 1 }\n${BLOCK}`],
   ['{ version: 1 }', '{ fork: { backend: off }, version: 1 }'],
 ];
 
@@ -50,4 +54,39 @@ describe('an edit of a policy file', () => {
   it('refuses a file that it cannot make sense of', () => {
     assert.equal(withForkOff(Buffer.from('scope: [a\n')), undefined);
   });
+
+  it('quotes whatever YAML might not read as that text', () =>
+    assertMaps(
+      (value) => lineOf({ keys: ['a'], value }),
+      [
+        ['read-only', 'a: read-only'],
+        ['nullable', 'a: nullable'],
+        ['untrue', 'a: untrue'],
+        ['true', "a: 'true'"],
+        ['null', "a: 'null'"],
+        ['*.pem', "a: '*.pem'"],
+        ['a: b', "a: 'a: b'"],
+      ],
+    ));
+
+  it('writes an accent in the encoding of a UTF-16 file', () =>
+    assert.equal(
+      withEdit(Buffer.from('\uFEFF', 'utf16le'), TRUST).toString('utf16le'),
+      "\uFEFF\ncommands:\n  trust: ['it''s café']\n",
+    ));
+
+  it('keeps the bytes of a Windows-1252 file', () =>
+    assert.equal(withForkOff(Buffer.from('#þ é\n', 'latin1')).toString('latin1'), `#þ é\n${BLOCK}`));
+
+  it('refuses an edit that would lose an item, change another key or break the policy', () => {
+    assert.equal(withEdit(Buffer.from('commands: { trust: make }'), TRUST), undefined);
+    assert.equal(withEdit(Buffer.from('commands: { trust: &a [x], block: *a }'), TRUST), undefined);
+    assert.equal(withEdit(Buffer.from(''), { keys: ['mode'], value: 'relaxed' }), undefined);
+  });
+
+  it('replaces a whole list when the edit is no item', () =>
+    assert.equal(
+      withEdit(Buffer.from('scope: [a, b]\n'), { keys: ['scope'], value: 'c' }).toString(),
+      'scope: c\n',
+    ));
 });

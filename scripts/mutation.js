@@ -1,0 +1,17 @@
+// `npm run test:mutation`: Stryker's mutation score on src/core.
+// Arguments go to Stryker, as in `npm run test:mutation -- --mutate src/core/chain.ts`.
+const { cachedPackages } = require('./lib/install-packages');
+const { run } = require('./lib/programs');
+const { runMain } = require('./lib/project');
+
+// Stryker 10 needs Node 22.
+const stryker = cachedPackages('stryker', { '@stryker-mutator/core': '9.6.1' });
+
+runMain(async () => {
+  await stryker.ensure();
+  run(process.execPath, [
+    stryker.file('@stryker-mutator/core/bin/stryker.js'),
+    'run',
+    ...process.argv.slice(2),
+  ]);
+});
