@@ -1,4 +1,3 @@
-const assert = require('node:assert/strict');
 const {
   CONFIG_HOMES,
   HOME_HOOK_FILES,

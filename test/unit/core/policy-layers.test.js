@@ -56,7 +56,7 @@ describe('layers of policy', () => {
     );
   });
 
-  it('let an unaccepted layer tighten, and names what it would loosen', () => {
+  it('let an unaccepted layer tighten, and name what it would loosen', () => {
     const user = policyFrom('scope: [src]\n');
     const wanted = policyFrom(
       'scope: ["**"]\npaths: { protected: [data], scratch: [src] }\ncommands: { trust: [make], block: [curl] }\nlimits: { deletes: 99 }\nfork: { backend: off }\nnetwork: { allow: [a.test] }',
