@@ -36,6 +36,8 @@ export interface PanelState {
   timeline: TimelineState;
   questions: Question[];
   notice?: Notice;
+  /** When the person asked to start on the first waiting item. It stays until the page has done so. */
+  reviewAsked?: number;
   interceptions: Interception[];
   hookAgents: AgentHealth[];
   /** The names of installed agent extensions that the interceptor could guard. */
@@ -46,21 +48,30 @@ export interface PanelState {
 
 export const NOTE_LIMIT = 2000;
 
+/** One item as it was shown. With `paths`, only those of its files. */
+export interface Approval {
+  id: string;
+  revision: string;
+  paths?: string[];
+}
+
 /** What the page asks of the guard that it shows. */
 export type GuardRequest =
-  | { type: 'approve'; id: string; revision: string; remember?: boolean }
+  | ({ type: 'approve'; remember?: boolean; always?: boolean } & Approval)
+  | { type: 'approveSeveral'; approvals: Approval[] }
+  | { type: 'rejectSeveral'; ids: string[]; note: string }
   | { type: 'reject'; id: string; note: string }
-  | { type: 'openDiff'; id: string; path: string }
+  | { type: 'openDiff'; id: string; path: string; preserveFocus?: boolean }
   | { type: 'trust' | 'cancelMeasurement'; id: string }
   | { type: 'forget'; key: string }
   | { type: 'release'; agent: string }
-  | { type: 'endRun' | 'probeFork' | 'stopMeasuring' | 'collectGarbage' }
+  | { type: 'endRun' | 'probeFork' | 'stopMeasuring' | 'collectGarbage' | 'enforce' }
   | { type: 'acceptPolicy'; file: string; digest: string }
   | { type: 'openPolicyFile'; file: string; line: number };
 
 export type PageMessage =
   | { type: 'ready' | 'dismissNotice' | 'runDemo' | 'closeDemo' }
-  | { type: 'connectAgents' | 'chooseExtensions' }
+  | { type: 'connectAgents' | 'chooseExtensions' | 'openFolder' | 'reviewStarted' }
   | { type: 'timeline'; source: Source; request: TimelineRequest }
   | { type: 'answer'; id: string; confirmed: boolean }
   /** `source` keeps a click meant for the demo from reaching the real workspace. */

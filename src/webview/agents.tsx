@@ -80,12 +80,14 @@ export function Agents({ state, runActive }: { state: PanelState; runActive: boo
               : 'No agent is guarded.'}
           </p>
         )}
-        <Button kind={anyGuarded ? 'link' : 'primary'} onPress={() => send({ type: 'connectAgents' })}>
-          Connect agents
-        </Button>
-        <Button kind="link" onPress={() => send({ type: 'chooseExtensions' })}>
-          Choose extensions
-        </Button>
+        <div class="links">
+          <Button kind={anyGuarded ? 'link' : 'primary'} onPress={() => send({ type: 'connectAgents' })}>
+            Connect agents
+          </Button>
+          <Button kind="link" onPress={() => send({ type: 'chooseExtensions' })}>
+            Choose extensions
+          </Button>
+        </div>
       </div>
     </Section>
   );

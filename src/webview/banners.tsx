@@ -50,7 +50,16 @@ function ConnectionBanner({ connection }: { connection: Exclude<Connection, { ki
   return (
     <Banner tone={down ? 'error' : 'warning'} title={down ? 'The guard is down' : 'Not guarding'}>
       <p>{visibleLine(connection.cause)}</p>
-      {down && <p>Guarded actions are refused until it is back. It restarts by itself.</p>}
+      {down ? (
+        <p>Guarded actions are refused until it is back. It restarts by itself.</p>
+      ) : (
+        <div class="actions">
+          <Button kind="primary" onPress={() => send({ type: 'openFolder' })}>
+            Open Folder
+          </Button>
+          <Button onPress={() => send({ type: 'runDemo' })}>Run Demo</Button>
+        </div>
+      )}
     </Banner>
   );
 }
@@ -59,6 +68,17 @@ function StatusBanners({ status: { policy, holds, run } }: { status: GuardStatus
   const ask = useGuard();
   return (
     <>
+      {policy.effective.mode === 'observe' && (
+        <Banner tone="warning" icon="eye" title="Observe only">
+          <p>
+            <strong>Firebreak is not stopping your agents.</strong> It records what it would have stopped, and
+            refuses only tampering and what it cannot judge.
+          </p>
+          <Button kind="primary" onPress={() => ask({ type: 'enforce' })}>
+            Enforce again
+          </Button>
+        </Banner>
+      )}
       <PolicyBanners policy={policy} />
       {holds.map(({ agent, reason }) => (
         <Banner

@@ -1,6 +1,6 @@
 import type { FileDiff } from '../core/protocol';
 import { visibleBlock, visibleLine } from '../core/visible-text';
-import { Button, Icon } from './parts';
+import { Button, Checkbox, Icon, type Choice } from './parts';
 
 const OPERATION_ICONS = {
   create: 'diff-added',
@@ -12,12 +12,14 @@ const LINE_KINDS: Record<string, string> = { '+': 'added', '-': 'removed', '@': 
 
 const kindOf = (line: string): string => LINE_KINDS[line.charAt(0)] ?? 'context';
 
-export function Diff({ diff, onOpen }: { diff: FileDiff; onOpen: () => void }) {
+/** With a `choice`, the file can be left out. */
+export function Diff({ diff, onOpen, choice }: { diff: FileDiff; onOpen: () => void; choice?: Choice }) {
   const label = visibleLine(diff.label);
   return (
     <div class="diff">
       <div class="diff-head">
         <span class="diff-name">
+          {choice && <Checkbox label={`Include ${label}`} {...choice} />}
           <Icon name={OPERATION_ICONS[diff.operation]} />
           <span>{label}</span>
         </span>

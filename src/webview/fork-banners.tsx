@@ -1,8 +1,8 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import type { GuardStatus } from '../core/protocol';
 import { visibleBlock, visibleLine } from '../core/visible-text';
 import { useGuard } from './host';
-import { Banner, Button } from './parts';
+import { Banner, Button, useNow } from './parts';
 
 export function ForkBanners({ status: { fork, measuring } }: { status: GuardStatus }) {
   return (
@@ -58,18 +58,9 @@ function NoFork({ cause, remedy }: { cause: string; remedy: string }) {
   );
 }
 
-function useSecondsSince(start: string): number {
-  const [now, setNow] = useState(Date.now);
-  useEffect(() => {
-    const timer = setInterval(() => setNow(Date.now()), 500);
-    return () => clearInterval(timer);
-  }, []);
-  return Math.max(Math.floor((now - Date.parse(start)) / 1000), 0);
-}
-
 function Progress({ id, agent, summary, startedAt, timeout }: GuardStatus['measuring'][number]) {
   const ask = useGuard();
-  const used = Math.min(useSecondsSince(startedAt), timeout);
+  const used = Math.min(Math.max(Math.floor((useNow() - Date.parse(startedAt)) / 1000), 0), timeout);
   return (
     <Banner tone="info" icon="pulse" title="Measuring">
       <code class="lines">{visibleBlock(summary)}</code>

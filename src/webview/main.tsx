@@ -13,10 +13,12 @@ function Page({ state }: { state: PanelState }) {
   return (
     <ShownSource.Provider value={state.source}>
       <Banners state={state} />
-      {status && <Pending items={status.pending} />}
+      {status && <Pending items={status.pending} reviewAsked={state.reviewAsked} />}
       {status && <Timeline state={state} />}
       {status && <RememberedCommands commands={status.remembered} />}
-      {!state.demo && <Agents state={state} runActive={Boolean(status?.run)} />}
+      {!state.demo && state.connection.kind !== 'unavailable' && (
+        <Agents state={state} runActive={Boolean(status?.run)} />
+      )}
       {status && !state.demo && <Storage checkpoints={status.checkpoints} />}
     </ShownSource.Provider>
   );

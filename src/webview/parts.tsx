@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useState } from 'preact/hooks';
 import type { Notice } from '../core/panel-messages';
 
 export const Icon = ({ name }: { name: string }) => (
@@ -8,15 +8,34 @@ export const Icon = ({ name }: { name: string }) => (
 
 interface ButtonProps {
   kind?: 'primary' | 'secondary' | 'link';
+  /** It keeps the focus and its place in the tab order. */
+  disabled?: boolean;
+  expanded?: boolean;
   onPress: () => void;
   children: ComponentChildren;
 }
 
 /** Ignores the second click of a double click: by then another item's button may have moved under it. */
-export const Button = ({ kind = 'secondary', onPress, children }: ButtonProps) => (
-  <button type="button" class={kind} onClick={(event) => event.detail < 2 && onPress()}>
+export const Button = ({ kind = 'secondary', disabled, expanded, onPress, children }: ButtonProps) => (
+  <button
+    type="button"
+    class={kind}
+    aria-disabled={disabled}
+    aria-expanded={expanded}
+    onClick={(event) => event.detail < 2 && !disabled && onPress()}
+  >
     {children}
   </button>
+);
+
+export interface Choice {
+  checked: boolean;
+  onToggle: () => void;
+}
+
+/** Without a `label`, it belongs inside a label element. */
+export const Checkbox = ({ label, checked, onToggle }: Choice & { label?: string }) => (
+  <input type="checkbox" aria-label={label} checked={checked} onChange={onToggle} />
 );
 
 export const Section = (props: { title: string; count?: number; children: ComponentChildren }) => (
@@ -57,6 +76,16 @@ export function Fold(props: { title: string; startsOpen?: boolean; children: Com
       {props.children}
     </details>
   );
+}
+
+/** The time, kept current. */
+export function useNow(): number {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 500);
+    return () => clearInterval(timer);
+  }, []);
+  return now;
 }
 
 export function Time({ at }: { at: string }) {

@@ -1,74 +1,72 @@
-import { NOTE_LIMIT } from '../core/panel-messages';
+import { useRef } from 'preact/hooks';
 import type { PendingItem } from '../core/protocol';
-import { visibleBlock, visibleLine } from '../core/visible-text';
-import { BlastRadius } from './blast-radius';
-import { Diff } from './diff';
-import { EffectList } from './effects';
-import { useGuard, useRemembered } from './host';
-import { Button, Icon, Section, Time } from './parts';
+import { useGuard } from './host';
+import { Section } from './parts';
+import { useChoices } from './review/choices';
+import { useReviewFocus } from './review/focus';
+import { Item } from './review/item';
+import { KeyHint, shortcutOf } from './review/keys';
+import { SelectionBar } from './review/selection-bar';
+import { useSettled } from './review/settled';
 
-const EFFECTS_SHOWN = 20;
-
-export const Pending = ({ items }: { items: PendingItem[] }) => (
-  <Section title="Waiting for review" count={items.length}>
-    {items.length === 0 && <p class="muted inset">Nothing is waiting.</p>}
-    {items.map((item) => (
-      <Item key={item.id} item={item} />
-    ))}
-  </Section>
-);
-
-function Item({ item }: { item: PendingItem }) {
+/** `reviewAsked` is set when the person has asked to start on the first item. */
+export function Pending({ items, reviewAsked }: { items: PendingItem[]; reviewAsked?: number }) {
   const ask = useGuard();
-  const { id, revision, command, effects, diffs, measurement } = item;
-  const [note = '', setNote] = useRemembered(`note ${id}`);
-  // The reason already words the deciding hazard, and a blast radius lists the files, contacts and gaps.
-  const furtherEffects = effects.filter((effect) =>
-    effect.kind === 'hazard'
-      ? !item.reason.includes(effect.detail) && !(measurement && effect.hazard === 'partly-measured')
-      : !measurement,
-  );
+  const list = useRef<HTMLDivElement>(null);
+  const selectionNote = useRef<HTMLInputElement>(null);
+  const isSettled = useSettled(items);
+  const choices = useChoices(items, isSettled);
+  const focus = useReviewFocus(list, items, isSettled, reviewAsked);
+
+  function approveSelected() {
+    const approvals = choices.selectedApprovals;
+    if (approvals.length === 0) return;
+    choices.selectNone();
+    focus.park();
+    ask({ type: 'approveSeveral', approvals });
+  }
+
+  function rejectSelected(note: string) {
+    choices.selectNone();
+    focus.park();
+    ask({ type: 'rejectSeveral', ids: choices.selectedApprovals.map(({ id }) => id), note });
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    const shortcut = shortcutOf(event);
+    if (shortcut === 'next') focus.move(1);
+    else if (shortcut === 'previous') focus.move(-1);
+    else if (shortcut === 'selectAll') choices.selectAll();
+    else if (shortcut === 'approveSelected') approveSelected();
+    else if (shortcut === 'rejectSelected') selectionNote.current?.focus();
+    else if (shortcut === 'back') {
+      choices.selectNone();
+      if (event.target === selectionNote.current) focus.park();
+    } else return focus.stay(event);
+    event.preventDefault();
+    // The editor would otherwise act on the key too.
+    event.stopPropagation();
+  }
+
   return (
-    <article class="pending" aria-label={visibleLine(item.summary)}>
-      <header>
-        <Icon name={command === undefined ? 'edit' : 'terminal'} />
-        <strong>{visibleLine(item.agent)}</strong>
-        <Time at={item.at} />
-      </header>
-      <p>{visibleLine(item.reason)}</p>
-      {command !== undefined && <pre class="command">{visibleBlock(command)}</pre>}
-      {command !== undefined && <p class="muted">in {visibleLine(item.cwd ?? 'an unknown folder')}</p>}
-      {(measurement || diffs.length === 0) && furtherEffects.length > 0 && (
-        <EffectList effects={furtherEffects.slice(0, EFFECTS_SHOWN)} total={furtherEffects.length} />
+    <div class="review" ref={list} role="group" aria-label="Review" tabIndex={-1} onKeyDown={onKeyDown}>
+      {items.length === 0 ? (
+        <p class="muted calm">Nothing is waiting for review.</p>
+      ) : (
+        <Section title="Waiting for review" count={items.length}>
+          {items.length > 1 && (
+            <SelectionBar
+              {...{ choices, total: items.length, noteField: selectionNote }}
+              onApprove={approveSelected}
+              onReject={rejectSelected}
+            />
+          )}
+          {items.map((item) => (
+            <Item key={item.id} {...{ item, choices }} settled={isSettled(item)} alone={items.length === 1} />
+          ))}
+          <KeyHint several={items.length > 1} />
+        </Section>
       )}
-      {measurement && <BlastRadius measurement={measurement} />}
-      {diffs.map((diff) => (
-        <Diff key={diff.path} diff={diff} onOpen={() => ask({ type: 'openDiff', id, path: diff.path })} />
-      ))}
-      {!item.waitingUntil && (
-        <p class="muted">
-          The agent has moved on. Approving {command === undefined ? 'applies the edit' : 'admits one retry'}.
-        </p>
-      )}
-      <input
-        type="text"
-        aria-label="Note for the agent, sent with Reject"
-        placeholder="Rejection note (optional)"
-        maxLength={NOTE_LIMIT}
-        value={note}
-        onInput={(event) => setNote(event.currentTarget.value || undefined)}
-      />
-      <div class="actions">
-        <Button kind="primary" onPress={() => ask({ type: 'approve', id, revision })}>
-          Approve
-        </Button>
-        <Button onPress={() => ask({ type: 'reject', id, note })}>Reject</Button>
-        {item.rememberable && (
-          <Button onPress={() => ask({ type: 'approve', id, revision, remember: true })}>
-            Approve and Remember
-          </Button>
-        )}
-      </div>
-    </article>
+    </div>
   );
 }

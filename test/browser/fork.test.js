@@ -21,6 +21,8 @@ fs.readFileSync('.env');
 fs.appendFileSync('src/runs.txt', 'ran\\n');`,
   'build.js': `require('fs').appendFileSync('src/built.txt', 'built\\n');`,
 };
+// With quotes it is not plain words, so no policy line is narrow enough for it.
+const SETTINGS = "settings.js 'a b'";
 
 describe('measured commands in the panel', () => {
   let session, panel, pending;
@@ -51,7 +53,7 @@ describe('measured commands in the panel', () => {
       /exit 0 after.*\s+1 created\s+src\/<b>new\.js\s+1 modified\s+\.github\/workflows\/ci\.yml\s+1 deleted\s+src\/old\.js/;
     assert.match(await pending.locator('.radius').innerText(), files);
     await pending.locator('.added', { hasText: '+name: tidied' }).waitFor();
-    assert.equal(await pending.getByRole('button', { name: 'Approve and Remember' }).count(), 0);
+    assert.equal(await pending.getByRole('button', { name: 'Always allow' }).count(), 0);
     await session.press('Reject');
     assert.notEqual(await exitCodeOf(command), 0);
     assert.equal(session.read(WORKFLOW), FILES[WORKFLOW]);
@@ -75,19 +77,21 @@ describe('measured commands in the panel', () => {
     assert.doesNotMatch(await radius.innerText(), /made-up-value/);
   });
 
-  it('does not ask again after Approve and Remember, until Forget', async () => {
-    const first = run('settings.js');
+  it('does not ask again after Always allow, until Forget', async () => {
+    const first = run(SETTINGS);
     await pending.waitFor();
     await session.screenshot('blast-radius');
-    await session.press('Approve and Remember');
+    await session.press('Always allow…');
+    await pending.getByText('This exact command is remembered for this workspace.').waitFor();
+    await session.press('Remember and approve');
     assert.equal(await exitCodeOf(first), 0);
-    assert.equal(await exitCodeOf(run('settings.js')), 0);
+    assert.equal(await exitCodeOf(run(SETTINGS)), 0);
     assert.equal(session.read('src/runs.txt'), 'ran\nran\n');
 
     await panel.getByText('Remembered commands (1)').click();
     await session.press('Forget');
     await panel.locator('.remembered').waitFor({ state: 'detached' });
-    const third = run('settings.js');
+    const third = run(SETTINGS);
     await session.press('Reject');
     assert.notEqual(await exitCodeOf(third), 0);
   });

@@ -1,9 +1,12 @@
 import * as vscode from 'vscode';
+import { causeOf } from '../../core/cause';
 import type { PendingItem } from '../../core/protocol';
 import { inertLine } from '../../core/visible-text';
 import { UserError } from '../../platform/errors';
 import type { GuardLink } from '../guard-link';
 import { tell, type Command } from './context';
+
+export const review: Command = ({ panel }) => panel.startReview();
 
 export const approve: Command = async ({ link, confirm }, id) => {
   const item = await choosePending(link, id, 'Approve');
@@ -13,9 +16,9 @@ export const approve: Command = async ({ link, confirm }, id) => {
     !(await confirm(`Approve this from ${item.agent}?\n${item.command ?? item.summary}`))
   )
     return;
-  const review = await link.call('approve', { id: item.id, revision: item.revision });
-  if (review.result !== 'approved') tell('warning', review.message);
-  return review;
+  const verdict = await link.call('approve', { id: item.id, revision: item.revision });
+  if (verdict.result !== 'approved') tell('warning', verdict.message);
+  return verdict;
 };
 
 export const reject: Command = async ({ link }, id, given) => {
@@ -56,7 +59,7 @@ async function choosePending(link: GuardLink, id: unknown, verb: string): Promis
     item,
     label: inertLine(item.summary),
     description: inertLine(item.agent),
-    detail: inertLine(item.reason),
+    detail: inertLine(causeOf(item)),
   }));
   return (await vscode.window.showQuickPick(picks, { title: verb, matchOnDescription: true }))?.item;
 }

@@ -31,10 +31,11 @@ export async function openDiff(
   address: Omit<Address, 'side'>,
   label: string,
   origin: 'proposed' | 'receipt',
+  options?: vscode.TextDocumentShowOptions,
 ): Promise<void> {
   const name = visibleLine(label).replace(/^\/+/, '');
   const uri = (side: Address['side']) =>
     vscode.Uri.from({ scheme: SCHEME, path: `/${name}`, query: JSON.stringify({ ...address, side }) });
   const title = `${name.split('/').at(-1)} (${origin})`;
-  await vscode.commands.executeCommand('vscode.diff', uri('before'), uri('after'), title);
+  await vscode.commands.executeCommand('vscode.diff', uri('before'), uri('after'), title, options);
 }

@@ -6,6 +6,7 @@ import type { GuardLink } from '../guard-link';
 import { openDiff } from './diff-documents';
 import { revisionOfDiffs } from '../timeline/receipt-diffs';
 import { stopMeasuring } from './stop-measuring';
+import { approveOne, approveSeveral, rejectSeveral } from './verdicts';
 
 /** Carries out a click in the panel, and returns whatever the person must be told about it. */
 export async function carryOut(
@@ -14,18 +15,20 @@ export async function carryOut(
   source: Source,
 ): Promise<Notice | void> {
   switch (request.type) {
-    case 'approve': {
-      const { id, revision, remember } = request;
-      const { result, message } = await link.call('approve', { id, revision, remember });
-      if (result === 'approved') return;
-      const title = result === 'stale' ? 'That approval was stale' : 'Not approved';
-      return { tone: 'warning', title, text: message };
-    }
+    case 'approve':
+      return approveOne(link, request);
+    case 'approveSeveral':
+      return approveSeveral(link, request.approvals);
+    case 'rejectSeveral':
+      return rejectSeveral(link, request.ids, request.note.trim() || undefined);
+    case 'enforce':
+      await link.call('setPolicy', { key: 'mode', value: 'enforce' });
+      return;
     case 'reject':
       await link.call('reject', { id: request.id, note: request.note.trim() || undefined });
       return;
     case 'openDiff':
-      return openChange(link, source, request.id, request.path);
+      return openChange(link, source, request);
     case 'trust':
     case 'cancelMeasurement':
       await link.call(request.type, { id: request.id });
@@ -67,12 +70,18 @@ export async function carryOut(
   }
 }
 
-async function openChange(link: GuardLink, source: Source, id: string, path: string): Promise<void> {
+async function openChange(
+  link: GuardLink,
+  source: Source,
+  { id, path, preserveFocus }: Extract<GuardRequest, { type: 'openDiff' }>,
+): Promise<void> {
   const item = (await link.call('status', {})).pending.find((pending) => pending.id === id);
   const diff = (item?.diffs ?? (await link.call('diffs', { id }))).find((file) => file.path === path);
   if (!diff) throw new UserError('That change can no longer be shown.');
   const revision = item?.revision ?? revisionOfDiffs(await link.call('receipt', { id }));
-  return openDiff({ source, id, path, revision }, diff.label, item ? 'proposed' : 'receipt');
+  return openDiff({ source, id, path, revision }, diff.label, item ? 'proposed' : 'receipt', {
+    preserveFocus,
+  });
 }
 
 async function openPolicyFile(link: GuardLink, file: string, line: number): Promise<void> {

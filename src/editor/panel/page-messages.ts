@@ -3,15 +3,20 @@ import { NOTE_LIMIT, type PageMessage } from '../../core/panel-messages';
 import { timelineRequest } from '../timeline/requests';
 
 const text = z.string().check(z.minLength(1), z.maxLength(32_768));
+const flag = z.optional(z.boolean());
+const note = z.string().check(z.maxLength(NOTE_LIMIT));
+const approval = { id: text, revision: text, paths: z.optional(z.array(text)) };
 
 const guardRequest = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('approve'), id: text, revision: text, remember: z.optional(z.boolean()) }),
-  z.object({ type: z.literal('reject'), id: text, note: z.string().check(z.maxLength(NOTE_LIMIT)) }),
-  z.object({ type: z.literal('openDiff'), id: text, path: text }),
+  z.object({ type: z.literal('approve'), ...approval, remember: flag, always: flag }),
+  z.object({ type: z.literal('approveSeveral'), approvals: z.array(z.object(approval)) }),
+  z.object({ type: z.literal('rejectSeveral'), ids: z.array(text), note }),
+  z.object({ type: z.literal('reject'), id: text, note }),
+  z.object({ type: z.literal('openDiff'), id: text, path: text, preserveFocus: flag }),
   z.object({ type: z.enum(['trust', 'cancelMeasurement']), id: text }),
   z.object({ type: z.literal('forget'), key: text }),
   z.object({ type: z.literal('release'), agent: text }),
-  z.object({ type: z.enum(['endRun', 'probeFork', 'stopMeasuring', 'collectGarbage']) }),
+  z.object({ type: z.enum(['endRun', 'probeFork', 'stopMeasuring', 'collectGarbage', 'enforce']) }),
   z.object({ type: z.literal('acceptPolicy'), file: text, digest: text }),
   z.object({ type: z.literal('openPolicyFile'), file: text, line: z.int() }),
 ]);
@@ -22,7 +27,7 @@ const pageMessage = z.discriminatedUnion('type', [
   z.object({
     type: z.enum(['ready', 'dismissNotice', 'runDemo', 'closeDemo']),
   }),
-  z.object({ type: z.enum(['connectAgents', 'chooseExtensions']) }),
+  z.object({ type: z.enum(['connectAgents', 'chooseExtensions', 'openFolder', 'reviewStarted']) }),
   z.object({ type: z.literal('timeline'), source, request: timelineRequest }),
   z.object({ type: z.literal('answer'), id: text, confirmed: z.boolean() }),
   z.object({ type: z.literal('guard'), source, request: guardRequest }),

@@ -35,6 +35,7 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
     notify: (notice) => void (this.notice = notice),
   });
   private notice?: Notice;
+  private reviewAsked?: number;
   private outdated = false;
   private sending = false;
 
@@ -68,6 +69,15 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
 
   async reveal({ preserveFocus = false } = {}): Promise<void> {
     await vscode.commands.executeCommand(`${VIEW_ID}.focus`, { preserveFocus });
+  }
+
+  /** Opens the panel with the focus on the first waiting item. */
+  async startReview(): Promise<void> {
+    await this.reveal();
+    // With no guard there is no list, and a request left standing would take the focus much later.
+    if ((this.parts.demo.current?.link ?? this.parts.link).state.kind !== 'up') return;
+    this.reviewAsked = Date.now();
+    await this.update();
   }
 
   resolveWebviewView(view: vscode.WebviewView): void {
@@ -108,6 +118,11 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
         return;
       case 'timeline':
         return this.timeline.act(message.source, message.request);
+      case 'reviewStarted':
+        this.reviewAsked = undefined;
+        return;
+      case 'openFolder':
+        return vscode.commands.executeCommand('vscode.openFolder');
       case 'dismissNotice':
         this.notice = undefined;
         return;
@@ -156,6 +171,7 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
       connection: labelledConnection(shown.state),
       questions: questions.open,
       notice: this.notice,
+      reviewAsked: this.reviewAsked,
       interceptions: agents.interceptions,
       hookAgents,
       unguardedExtensions: installedExtensionAgents()

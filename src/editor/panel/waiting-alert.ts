@@ -47,7 +47,7 @@ export class WaitingAlert implements vscode.Disposable {
       this.notified = true;
       void vscode.window
         .showInformationMessage('Firebreak: an agent is waiting for your review.', 'Review')
-        .then((choice) => choice && this.panel.reveal());
+        .then((choice) => choice && this.panel.startReview());
     }
   }
 }

@@ -1,0 +1,132 @@
+import { useRef, useState } from 'preact/hooks';
+import { causeOf } from '../../core/cause';
+import type { PendingItem } from '../../core/protocol';
+import { visibleBlock, visibleLine } from '../../core/visible-text';
+import { BlastRadius } from '../blast-radius';
+import { Diff } from '../diff';
+import { EffectList } from '../effects';
+import { useGuard, useRemembered } from '../host';
+import { Button, Checkbox, Icon, Time } from '../parts';
+import { AlwaysAllow } from './always-allow';
+import type { Choices } from './choices';
+import { isTyping, shortcutOf } from './keys';
+import { NoteField } from './note-field';
+import { Wait } from './wait';
+
+const EFFECTS_SHOWN = 20;
+
+interface Props {
+  item: PendingItem;
+  choices: Choices;
+  settled: boolean;
+  alone: boolean;
+}
+
+export function Item({ item, choices, settled, alone }: Props) {
+  const ask = useGuard();
+  const { id, revision, command, diffs } = item;
+  const [note = '', setNote] = useRemembered(`note ${id}`);
+  const [firstRevision] = useState(revision);
+  const card = useRef<HTMLElement>(null);
+  const noteField = useRef<HTMLInputElement>(null);
+  const diffsOpened = useRef(0);
+  const paths = choices.pathsOf(item);
+  const selectedRevision = choices.selectedRevision(item);
+  const approvable = settled && paths?.length !== 0;
+  const approve = () => approvable && ask({ type: 'approve', id, revision, paths });
+  const reject = () => ask({ type: 'reject', id, note });
+
+  function openNextDiff() {
+    const diff = diffs[diffsOpened.current++ % diffs.length];
+    if (diff) ask({ type: 'openDiff', id, path: diff.path, preserveFocus: true });
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    const shortcut = shortcutOf(event);
+    if (shortcut === 'approve') approve();
+    else if (shortcut === 'reject') noteField.current?.focus();
+    else if (shortcut === 'diff') openNextDiff();
+    else if (shortcut === 'select') choices.toggle(item);
+    else if (shortcut === 'back' && isTyping(event.target)) card.current?.focus();
+    else return;
+    event.preventDefault();
+    event.stopPropagation();
+  }
+
+  return (
+    <article
+      ref={card}
+      class={selectedRevision ? 'pending selected' : 'pending'}
+      data-item={id}
+      aria-label={visibleLine(item.summary)}
+      tabIndex={settled ? 0 : undefined}
+      onKeyDown={onKeyDown}
+    >
+      <header>
+        {!alone && (
+          <Checkbox
+            label="Select"
+            checked={Boolean(selectedRevision)}
+            onToggle={() => choices.toggle(item)}
+          />
+        )}
+        <Icon name={command === undefined ? 'edit' : 'terminal'} />
+        <strong>{visibleLine(item.agent)}</strong>
+        <Time at={item.at} />
+      </header>
+      {revision !== firstRevision && (
+        <p class="finding urgent" role="status">
+          The agent changed this{' '}
+          {(selectedRevision ?? revision) === revision ? 'while it waited' : 'after you selected it'}.
+        </p>
+      )}
+      <Proposal item={item} />
+      {diffs.map((diff) => (
+        <Diff
+          key={diff.path}
+          diff={diff}
+          onOpen={() => ask({ type: 'openDiff', id, path: diff.path })}
+          choice={
+            item.splittable
+              ? {
+                  checked: paths?.includes(diff.path) ?? true,
+                  onToggle: () => choices.toggleFile(item, diff.path),
+                }
+              : undefined
+          }
+        />
+      ))}
+      {paths && <p class="muted">The files that are not ticked are rejected.</p>}
+      <Wait item={item} />
+      <NoteField field={noteField} note={note} onChange={setNote} onReject={reject} />
+      <div class="actions">
+        <Button kind="primary" disabled={!approvable} onPress={approve}>
+          {paths ? `Approve ${paths.length} of ${diffs.length}` : 'Approve'}
+        </Button>
+        <Button onPress={reject}>Reject</Button>
+      </div>
+      {!paths && <AlwaysAllow item={item} settled={settled} />}
+    </article>
+  );
+}
+
+function Proposal({ item }: { item: PendingItem }) {
+  const { command, effects, diffs, measurement } = item;
+  // The reason already words the deciding hazard, and a blast radius lists the files, contacts and gaps.
+  const furtherEffects = effects.filter((effect) =>
+    effect.kind === 'hazard'
+      ? !item.reason.includes(effect.detail) && !(measurement && effect.hazard === 'partly-measured')
+      : !measurement,
+  );
+  return (
+    <>
+      <p class="cause">{visibleLine(causeOf(item))}</p>
+      {command !== undefined && <pre class="command">{visibleBlock(command)}</pre>}
+      {command !== undefined && <p class="muted">in {visibleLine(item.cwd ?? 'an unknown folder')}</p>}
+      {(measurement || diffs.length === 0) && furtherEffects.length > 0 && (
+        <EffectList effects={furtherEffects.slice(0, EFFECTS_SHOWN)} total={furtherEffects.length} />
+      )}
+      {measurement && <BlastRadius measurement={measurement} />}
+    </>
+  );
+}

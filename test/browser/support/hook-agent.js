@@ -1,0 +1,44 @@
+const { execFile } = require('node:child_process');
+const path = require('node:path');
+const { ROOT } = require('../../../scripts/lib/project');
+const { writeFiles } = require('../../../scripts/lib/repository');
+const { DIALECTS, makeCall, throughProcess } = require('../../support/hook-callers');
+
+/** Agents that reach a session's guard through `firebreak hook`. Each call resolves with `{ denied, said }`. */
+function hookAgent({ workspace, env }) {
+  const project = {
+    root: workspace,
+    cliAsync: (args, { input }) =>
+      new Promise((resolve) => {
+        const command = [path.join(ROOT, 'dist', 'cli.js'), ...args];
+        const done = (_, stdout, stderr) => resolve({ stdout, stderr });
+        execFile(process.execPath, command, { cwd: workspace, env }, done).stdin.end(input);
+      }),
+  };
+  let calls = 0;
+  const call = (agent, tool, files) =>
+    makeCall(project, agent, {
+      id: `call-${++calls}`,
+      tool,
+      through: throughProcess,
+      carryOut: () => writeFiles(workspace, files),
+    });
+
+  return {
+    write: (name, text) =>
+      call('claude-code', ['Write', { file_path: path.join(workspace, name), content: text }], {
+        [name]: text,
+      }),
+    /** One patch that adds a file of one line for each of `{ name: line }`. */
+    addFiles(lines) {
+      const entries = Object.entries(lines);
+      const body = entries.map(([name, line]) => `*** Add File: ${name}\n+${line}\n`).join('');
+      const files = Object.fromEntries(entries.map(([name, line]) => [name, `${line}\n`]));
+      return call('codex', ['apply_patch', { command: `*** Begin Patch\n${body}*** End Patch\n` }], files);
+    },
+    /** Asks about a command, and never runs it. */
+    propose: (command) => call('claude-code', DIALECTS['claude-code'].shell(command), {}),
+  };
+}
+
+module.exports = { hookAgent };
