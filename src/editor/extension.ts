@@ -1,27 +1,20 @@
 import * as vscode from 'vscode';
 import type { FirebreakApi } from '../cooperative/api';
-import { UserError } from '../platform/errors';
-import { workspaceAt } from '../platform/workspace';
 import { registerCommands } from './commands';
 import { offerCooperation } from './cooperative';
-import { GuardLink, type LinkTarget } from './guard-link';
+import { GuardLink } from './guard-link';
+import { registerInsight } from './insight';
 import { EditorGuard } from './intercept';
 import { DemoSession } from './panel/demo-session';
 import { Panel } from './panel/panel';
 import { Questions } from './panel/questions';
 import { WaitingAlert } from './panel/waiting-alert';
 import { StatusBar } from './status-bar';
+import { openOnFirstRun } from './walkthrough/first-run';
+import { Steps } from './walkthrough/steps';
+import { locateWorkspace } from './window-folders';
 
 let demo: DemoSession | undefined;
-
-function locateWorkspace(): LinkTarget {
-  const roots = (vscode.workspace.workspaceFolders ?? [])
-    .filter((folder) => folder.uri.scheme === 'file')
-    .map((folder) => folder.uri.fsPath);
-  if (!roots[0])
-    throw new UserError('No folder is open, so Firebreak has no workspace to guard. Open a project folder.');
-  return { workspace: workspaceAt(roots[0]), roots };
-}
 
 /** Nothing here awaits: an agent that activates next must already find its API wrapped. */
 export function activate(context: vscode.ExtensionContext): FirebreakApi {
@@ -35,7 +28,9 @@ export function activate(context: vscode.ExtensionContext): FirebreakApi {
 
   demo = new DemoSession(dist, confirm);
   const panel = new Panel(context.extensionUri, { link, agents: editorGuard, questions, demo });
+  const steps = new Steps(editorGuard, demo);
   context.subscriptions.push(
+    steps,
     panel,
     new WaitingAlert(link, panel),
     new StatusBar(link, editorGuard),
@@ -43,6 +38,9 @@ export function activate(context: vscode.ExtensionContext): FirebreakApi {
       link,
       panel,
       demo,
+      steps,
+      agents: editorGuard,
+      extension: context,
       confirm: (question) =>
         context.extensionMode === vscode.ExtensionMode.Test ? Promise.resolve(true) : questions.ask(question),
     }),
@@ -51,6 +49,8 @@ export function activate(context: vscode.ExtensionContext): FirebreakApi {
     editorGuard,
     link,
   );
+  registerInsight(context, link);
+  openOnFirstRun(context).catch(console.error);
   return offerCooperation(context, link);
 }
 

@@ -35,6 +35,8 @@ export class GuardLink implements vscode.Disposable {
   readonly onDidConnect = this.connections.event;
   private client?: GuardClient;
   private disposed = false;
+  /** Aborted when the window's folders change, so that the next attempt starts at once. */
+  private attempt = new AbortController();
 
   /** `locate` throws when the window cannot be guarded. */
   constructor(
@@ -49,6 +51,8 @@ export class GuardLink implements vscode.Disposable {
   async call<M extends keyof GuardApi>(method: M, params: Params<GuardApi, M>): Promise<Result<GuardApi, M>> {
     while (this.state.kind === 'starting') await this.nextChange();
     if (this.state.kind === 'unavailable') throw new Error(this.state.cause);
+    if (method === 'acceptPolicy' && !vscode.workspace.isTrusted)
+      throw new Error('In Restricted Mode a workspace cannot loosen your policy. Trust the workspace first.');
     try {
       if (!this.client) throw new ConnectionLost();
       return await this.client.call(method, params);
@@ -63,6 +67,7 @@ export class GuardLink implements vscode.Disposable {
 
   /** Attaches afresh, for a change in the window's folders. */
   reconnect(): void {
+    this.attempt.abort();
     this.client?.close();
   }
 
@@ -76,25 +81,27 @@ export class GuardLink implements vscode.Disposable {
 
   private async stayConnected(): Promise<void> {
     for (let delay = FIRST_RETRY_MS; !this.disposed; delay = Math.min(delay * 2, LAST_RETRY_MS)) {
+      const { signal } = (this.attempt = new AbortController());
       let target: LinkTarget | undefined;
       try {
         target = this.locate();
-        await this.attend(target);
+        await this.attend(target, signal);
         delay = FIRST_RETRY_MS;
-        this.setState({ kind: 'down', cause: 'The guard stopped.' });
+        if (this.disposed) return;
+        this.setState(signal.aborted ? { kind: 'starting' } : { kind: 'down', cause: 'The guard stopped.' });
       } catch (error) {
         this.setState({ kind: target ? 'down' : 'unavailable', cause: messageOf(error) });
       }
-      await sleep(delay);
+      await sleep(delay, undefined, { signal }).catch(() => {});
     }
   }
 
-  private async attend({ workspace, roots }: LinkTarget): Promise<void> {
+  private async attend({ workspace, roots }: LinkTarget, outdated: AbortSignal): Promise<void> {
     const changed = () => (void this.refresh(), null);
     const client = await connect(workspace, { dist: this.dist, window: { ...this.handlers, changed } });
     try {
       const status = await client.call('attach', { roots });
-      if (this.disposed) return;
+      if (this.disposed || outdated.aborted) return;
       this.client = client;
       this.setState({ kind: 'up', status });
       this.connections.fire();

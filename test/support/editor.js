@@ -16,6 +16,7 @@
  *   profile                    the editor's folders, such as `extensions`
  *   runCommand(title)          through the Command Palette, by full title: 'Firebreak: Run Demo'
  *   webview()                  a frame locator for the Firebreak view's content; open the view first
+ *   open(place)                opens { folder }, { workspace } or, with nothing, an empty window
  *   reload()                   reloads the window
  *   screenshot(name)           writes .cache/screenshots/NAME.png and returns that path
  *   close()                    ends the browser, the editor and its guards, and removes the folders
@@ -67,6 +68,10 @@ async function openEditor({ theme = 'dark', trust = true, settings, ...contents 
 
   return {
     ...{ close, env, home, page, profile, roots, stateHome, workspace },
+    async open(place = { ew: true }) {
+      await page.goto(server.address(place));
+      await waitForWorkbench(page);
+    },
     runCommand: (title) => runCommand(page, title),
     webview: () => webview(page),
     async reload() {

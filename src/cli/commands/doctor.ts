@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { thisMachine } from '../../agents/setup/agents';
 import { detectAgents } from '../../agents/setup/detect';
 import { healthOf, launcherWorks } from '../../agents/setup/health';
+import { makeTestCalls, TEST_CALL_LIMIT, type TestReport } from '../../agents/setup/test-call';
 import { HEALTH_WORDS, type AgentHealth } from '../../core/agent-health';
 import type { ForkStatus } from '../../core/measurement';
 import type { GuardStatus } from '../../core/protocol';
@@ -35,6 +36,12 @@ function forkFinding(fork: ForkStatus, userFile: string): Finding {
 
 function policyFinding({ policy }: GuardStatus): Finding {
   const problems = policy.problems.map(({ file, line, message }) => `${file}:${line}: ${message}`);
+  if (problems.length === 0 && policy.effective.mode === 'observe')
+    return {
+      subject: 'policy',
+      state: 'note',
+      lines: [`Observe-only mode: ${policy.name} is recorded, and only tampering is stopped.`],
+    };
   return {
     subject: 'policy',
     state: problems.length > 0 ? 'problem' : 'ok',
@@ -75,6 +82,13 @@ function agentFinding({ id, name, state, problems, lastHeard, blindSpots }: Agen
   };
 }
 
+function testFinding({ live, causes, calls }: TestReport): Finding {
+  const refusals = calls.filter(({ refused }) => refused).map(({ message }) => message);
+  return live
+    ? { subject: 'test call', state: 'ok', lines: ['The guard is live.', ...refusals, TEST_CALL_LIMIT] }
+    : { subject: 'test call', state: 'problem', lines: [...causes, ...refusals] };
+}
+
 async function agentsHealth(stateHome: string, roots: string[]): Promise<AgentHealth[]> {
   const machine = thisMachine(stateHome);
   const surroundings = { roots, launcherWorks: await launcherWorks(stateHome) };
@@ -91,13 +105,15 @@ export function addDoctor(program: Command): void {
   program
     .command('doctor')
     .description('check, by trying, that everything works here; exits 1 on a problem')
+    .option('--test', "also send a harmless call that must be refused through each agent's hook")
     .option('--json', 'the findings as one object')
-    .action(({ json }: { json?: boolean }) =>
+    .action(({ json, test }: { json?: boolean; test?: boolean }) =>
       withGuard(async (guard, { stateDir, stateHome }) => {
         const fork = await guard.call('probeFork', {});
         const status = await guard.call('status', {});
         const ledger = await guard.call('verify', {});
         const agents = await agentsHealth(stateHome, status.roots);
+        const report = test ? await makeTestCalls(guard, agents, thisMachine(stateHome)) : undefined;
         const findings: Finding[] = [
           {
             subject: 'guard',
@@ -109,6 +125,7 @@ export function addDoctor(program: Command): void {
           storageFinding(status),
           forkFinding(fork, status.policy.userFile),
           ...(agents.length > 0 ? agents.map(agentFinding) : [NO_AGENT]),
+          ...(report ? [testFinding(report)] : []),
         ];
         const problem = findings.find((finding) => finding.state === 'problem');
         if (json)
@@ -118,6 +135,7 @@ export function addDoctor(program: Command): void {
             fork,
             checkpoints: status.checkpoints,
             agents,
+            test: report,
             findings,
           });
         else

@@ -15,6 +15,7 @@ import { HEALTH_WORDS } from '../../core/agent-health';
 import { AGENT_IDS, type AgentId } from '../../core/hook';
 import { messageOf } from '../../platform/errors';
 import type { GuardLink } from '../guard-link';
+import { REMOTE_NOTE } from '../headline';
 import { HookAgents, installedExtensionAgents } from '../panel/hook-agents';
 import { tell, type Command, type CommandContext } from './context';
 import { showChanges } from './settings-diff';
@@ -77,6 +78,7 @@ async function pickAndApply({ link, confirm }: CommandContext, picks: Pick[], co
   if (names.length > 0) {
     const effects = [
       changes.length > 0 && 'The diff shows what changes in their settings.',
+      connects && vscode.env.remoteName !== undefined && REMOTE_NOTE,
       extensions.length > 0 &&
         `firebreak.guardedExtensions ${connects ? 'gains' : 'loses'} ${listOf(extensions)}.`,
     ];

@@ -3,11 +3,16 @@ import { inertLine } from '../../core/visible-text';
 import type { GuardLink } from '../guard-link';
 import type { DemoSession } from '../panel/demo-session';
 import type { Panel } from '../panel/panel';
+import type { Agents } from '../status-bar';
+import type { Steps } from '../walkthrough/steps';
 
 export interface CommandContext {
   link: GuardLink;
   panel: Panel;
   demo: DemoSession;
+  steps: Steps;
+  agents: Agents;
+  extension: vscode.ExtensionContext;
   /** Any extension can execute a command, so one that grants something asks this unless the person picked it. */
   confirm: (question: string) => Promise<boolean>;
 }
@@ -23,4 +28,20 @@ const NOTIFIERS = {
 
 export function tell(tone: keyof typeof NOTIFIERS, message: string): void {
   void vscode.window[NOTIFIERS[tone]](inertLine(message));
+}
+
+/** A notification with a button that runs a command. */
+export async function offer(
+  tone: keyof typeof NOTIFIERS,
+  message: string,
+  label: string,
+  command: string,
+): Promise<void> {
+  if (await vscode.window[NOTIFIERS[tone]](inertLine(message), label))
+    await vscode.commands.executeCommand(command);
+}
+
+/** Asks in a dialog, which no command can answer. */
+export async function askModally(question: string, detail: string, yes: string): Promise<boolean> {
+  return (await vscode.window.showWarningMessage(question, { modal: true, detail }, yes)) === yes;
 }

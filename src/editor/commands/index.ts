@@ -1,8 +1,12 @@
 import * as vscode from 'vscode';
 import { inertLine } from '../../core/visible-text';
 import { messageOf } from '../../platform/errors';
+import { openWalkthrough } from '../walkthrough/first-run';
+import { checkFork, testGuard } from './checks';
+import { addToPath } from './command-line';
 import { connectAgents, disconnectAgents } from './connect';
 import { tell, type Command, type CommandContext } from './context';
+import { choosePolicy, startObserving, stopObserving } from './policy-choices';
 import { approve, reject, release } from './review';
 import { endRun, startRun } from './runs';
 import { chooseExtensions, openPolicy } from './set-up';
@@ -17,6 +21,13 @@ const COMMANDS: Record<string, Command> = {
   connectAgents,
   disconnectAgents,
   chooseExtensions,
+  choosePolicy,
+  startObserving,
+  stopObserving,
+  checkFork,
+  testGuard,
+  addToPath,
+  openWalkthrough: ({ extension }) => openWalkthrough(extension),
   showPanel: ({ panel }) => panel.reveal(),
   runDemo: ({ panel, demo }) => panel.reveal().then(() => demo.run()),
   async verifyReceipts({ link }) {

@@ -10,7 +10,10 @@ const { createRepository, writeFiles } = require('../../../scripts/lib/repositor
 const INHERITED =
   /^(PATH|LANG|LC_\w+|USER|LOGNAME|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|SystemRoot|ComSpec|PATHEXT)$/i;
 
+const OPENS_WALKTHROUGH = 'workbench.welcomePage.walkthroughs.openOnInstall';
+
 const TEST_SETTINGS = {
+  [OPENS_WALKTHROUGH]: false,
   // code-server saves by itself unless told not to; desktop VS Code does not.
   'files.autoSave': 'off',
   'security.workspace.trust.startupPrompt': 'never',
@@ -48,6 +51,10 @@ function createSandbox({ files = { 'README.md': '# Sample\n' }, settings, extens
     });
 
   const profile = createProfile(path.join(base, 'profile'), { ...TEST_SETTINGS, ...settings });
+  // A remote window takes this setting from the remote machine alone.
+  writeFiles(profile.userData, {
+    'Machine/settings.json': JSON.stringify({ [OPENS_WALKTHROUGH]: settings?.[OPENS_WALKTHROUGH] ?? false }),
+  });
   for (const folder of extensions) installFolder(path.resolve(ROOT, folder), profile);
 
   const env = {
