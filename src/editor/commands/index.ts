@@ -7,11 +7,12 @@ import { addToPath } from './command-line';
 import { connectAgents, disconnectAgents } from './connect';
 import { tell, type Command, type CommandContext } from './context';
 import { choosePolicy, startObserving, stopObserving } from './policy-choices';
-import { approve, reject, release } from './review';
+import { approve, reject, release, review } from './review';
 import { endRun, startRun } from './runs';
 import { chooseExtensions, openPolicy } from './set-up';
 
 const COMMANDS: Record<string, Command> = {
+  review,
   approve,
   reject,
   release,
