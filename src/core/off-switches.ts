@@ -1,4 +1,4 @@
-import { getNodeValue, parseTree, type ParseError } from 'jsonc-parser';
+import { getNodeValue, parseTree, type ParseError, type ParseOptions } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import type { HookFormat } from './hook-files';
 
@@ -36,8 +36,8 @@ const OFF: [key: RegExp, isOff: (value: unknown, key: string) => boolean][] = [
 
 /** What a file's text means for Firebreak. Each string is one fact, to be compared and nothing else. */
 interface Facts {
-  /** Whether its agent would load it. */
-  loads: boolean;
+  /** What may keep an agent from loading it. Agents differ, so one fault does not excuse another. */
+  faults: string[];
   /** Firebreak's hook entries and Codex's trust records. Even a new one counts, as a copy can shadow the real one. */
   fixed: string[];
   /** These may be added to, but not dropped. */
@@ -45,7 +45,9 @@ interface Facts {
   switches: string[];
 }
 
-const NOTHING: Facts = { loads: true, fixed: [], guarded: [], switches: [] };
+const BROKEN = 'broken';
+
+const NOTHING: Facts = { faults: [], fixed: [], guarded: [], switches: [] };
 
 export const namesSwitch = (text: string): boolean => SWITCH_NAME.test(text) || OUR_COMMAND.test(text);
 
@@ -65,7 +67,7 @@ export function disarms(format: HookFormat, before: string | undefined, after: s
   };
   return (
     old.fixed.toSorted().join('\n') !== now.fixed.toSorted().join('\n') ||
-    (old.fixed.length > 0 && old.loads && !now.loads) ||
+    (old.fixed.length > 0 && !old.faults.includes(BROKEN) && lacks(now.faults, old.faults)) ||
     lacks(old.guarded, now.guarded) ||
     lacks(now.switches, old.switches)
   );
@@ -79,7 +81,7 @@ function factsOf(format: HookFormat, text: string | undefined): Facts | undefine
   if (format === 'startup')
     return { ...NOTHING, switches: text.split('\n').filter((line) => ASSIGNMENT.test(line)) };
   try {
-    const { document, loads } = parse(format, text);
+    const { document, faults } = parse(format, text);
     // A .code-workspace file has its settings one level down.
     const values = [...leavesOf(document, '')].map(
       ([key, value]) => [format === 'editor' ? key.replace(/^settings\./, '') : key, value] as const,
@@ -89,7 +91,7 @@ function factsOf(format: HookFormat, text: string | undefined): Facts | undefine
     // Codex trusts a hook by its position, so there a move is a change.
     const entries = entriesIn(document.hooks, [document.version], format === 'codex' || format === 'toml');
     return {
-      loads,
+      faults,
       fixed: [...entries, ...facts((key) => format === 'toml' && key.startsWith('hooks.state.'))],
       guarded: facts((key, value) => key === 'firebreak.guardedExtensions' && typeof value === 'string'),
       switches: facts((key, value) => OFF.some(([name, isOff]) => name.test(key) && isOff(value, key))),
@@ -106,22 +108,33 @@ const isTable = (value: unknown): value is Table =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** Broken JSON is read as far as it goes, as VS Code reads it. */
-function parse(format: HookFormat, text: string): { document: Table; loads: boolean } {
+function parse(format: HookFormat, text: string): { document: Table; faults: string[] } {
   if (format === 'toml') {
     try {
-      return { document: parseToml(text.replace(/^\ufeff/, '')), loads: true };
+      return { document: parseToml(text.replace(/^\ufeff/, '')), faults: [] };
     } catch {
       // Another parser may accept what this one refuses.
-      return { document: { disableAllHooks: namesSwitch(text) }, loads: false };
+      return { document: { disableAllHooks: namesSwitch(text) }, faults: [BROKEN] };
     }
   }
-  const errors: ParseError[] = [];
-  const tree = parseTree(text, errors, {
-    disallowComments: format === 'json' || format === 'codex',
-    allowTrailingComma: format === 'editor',
-  });
+  // UTF-16 arrives here read as UTF-8, which leaves its ASCII between zeros.
+  const isWide = text.startsWith('\ufffd\ufffd') && text.includes('\0');
+  const body = isWide ? text.slice(2).replaceAll('\0', '') : text.replace(/^\ufeff/, '');
+  const read = (options: ParseOptions) => {
+    const errors: ParseError[] = [];
+    return { tree: parseTree(body, errors, options), fails: errors.length > 0 };
+  };
+  const { tree, fails } = read({ allowTrailingComma: true });
+  const isStrict = format === 'json' || format === 'codex';
+  const faults = Object.entries({
+    [BROKEN]: fails,
+    wide: isWide,
+    mark: !isWide && body !== text && format !== 'editor',
+    comments: isStrict && read({ allowTrailingComma: true, disallowComments: true }).fails,
+    comma: format !== 'editor' && read({}).fails,
+  }).flatMap(([fault, isFound]) => (isFound ? [fault] : []));
   const document: unknown = tree && getNodeValue(tree);
-  return { document: isTable(document) ? document : {}, loads: errors.length === 0 };
+  return { document: isTable(document) ? document : {}, faults };
 }
 
 function* leavesOf(value: unknown, key: string): Generator<[string, unknown]> {

@@ -1,4 +1,5 @@
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { decodeText } from './decode-text';
 import { policyFileSchema, type PolicySettings } from './policy-schema';
 import type { PolicyProblem } from './protocol';
 
@@ -26,7 +27,9 @@ export function parsePolicyFile(file: string, content: Uint8Array): PolicyFile {
   const fault = (line: number, message: string) => new PolicyError([{ file, line, message }]);
   if (content.length > MAX_POLICY_BYTES)
     throw fault(1, `the file is larger than ${MAX_POLICY_BYTES / 1024} kB`);
-  const source = keepWindowsSeparators(decode(content).replace(/\r\n?/g, '\n'));
+  const source = keepWindowsSeparators(plainSpaces(decodeText(content).replace(/\r\n?/g, '\n')));
+  const fence = source.split('\n').findIndex((line) => line.startsWith('```'));
+  if (fence >= 0) throw fault(fence + 1, 'a Markdown fence (```) is not YAML; remove such lines');
   if (bracketDepth(source) > MAX_NESTING) throw fault(1, `brackets are nested more than ${MAX_NESTING} deep`);
 
   const lines = new LineCounter();
@@ -61,15 +64,9 @@ export function parsePolicyFile(file: string, content: Uint8Array): PolicyFile {
   );
 }
 
-/** Windows tools save UTF-16, and older ones Windows-1252. The decoder drops a byte-order mark. */
-function decode(content: Uint8Array): string {
-  if (content[0] === 0xff && content[1] === 0xfe) return new TextDecoder('utf-16le').decode(content);
-  if (content[0] === 0xfe && content[1] === 0xff) return new TextDecoder('utf-16be').decode(content);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(content);
-  } catch {
-    return new TextDecoder('windows-1252').decode(content);
-  }
+/** Text copied from a web page has no-break spaces where YAML needs plain ones. */
+function plainSpaces(source: string): string {
+  return source.replace(/(?<=^|[:,[{-])[ \u00a0]+/gm, (spaces) => ' '.repeat(spaces.length));
 }
 
 /** In `"src\new\**"` YAML would read escapes; nobody means a line break in a glob or a command. */

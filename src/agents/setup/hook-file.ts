@@ -9,13 +9,18 @@ import { JsonText } from './json-text';
 
 const MAX_BYTES = 1024 * 1024;
 
-/** A settings file's text, or undefined where there is none. */
-export function readSettings(file: string): string | undefined {
+export function readSettingsBytes(file: string): Buffer | undefined {
   const stats = ifPresent(() => statSync(file));
   if (!stats) return undefined;
   if (!stats.isFile()) throw new UserError(`${file} was left untouched: it is not a file.`);
   if (stats.size > MAX_BYTES) throw new UserError(`${file} was left untouched: it is larger than 1 MB.`);
-  const bytes = readFileSync(file);
+  return readFileSync(file);
+}
+
+/** A settings file's text, or undefined where there is none. */
+export function readSettings(file: string): string | undefined {
+  const bytes = readSettingsBytes(file);
+  if (!bytes) return undefined;
   const text = bytes.toString();
   if (!bytes.equals(Buffer.from(text))) throw new UserError(`${file} was left untouched: it is not UTF-8.`);
   return text;

@@ -67,8 +67,12 @@ export class JsonText {
     const root = this.parse(errors);
     const [first] = errors;
     if (first) {
-      const line = this.text.slice(0, first.offset).split('\n').length;
-      throw this.refusal(`it is not valid JSON (${printParseErrorCode(first.error)} on line ${line})`);
+      const line = this.text.slice(0, first.offset).split(/\r\n?|\n/).length;
+      const upToFault = this.text.slice(0, first.offset + 1);
+      const cause = /,\s*[\]}]$/.test(upToFault)
+        ? 'a trailing comma before the bracket'
+        : printParseErrorCode(first.error);
+      throw this.refusal(`it is not valid JSON (${cause} on line ${line})`);
     }
     if (root?.type !== 'object') throw this.refusal('it does not hold a JSON object');
     for (let depth = 0; depth < path.length; depth++) {

@@ -1,12 +1,13 @@
 import { dirname, join } from 'node:path';
 import { parse as parseJson, stripComments } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
+import { decodeText } from '../../core/decode-text';
 import type { AgentId } from '../../core/hook';
 import { resolvePath } from '../../platform/resolve-path';
 import { hookFileOf, SETUPS, type Machine } from './agents';
 import { trustRecords } from './codex-trust';
 import { isOurs } from './entries';
-import { readSettings } from './hook-file';
+import { readSettingsBytes } from './hook-file';
 import type { JsonText } from './json-text';
 
 interface OffSwitch {
@@ -106,7 +107,8 @@ function missingTrust(json: JsonText, file: string): string[] {
 /** A file that cannot be read sets nothing. */
 function valueIn(file: string, key: string[]): unknown {
   try {
-    const text = readSettings(file)?.replace(/^\ufeff/, '');
+    const bytes = readSettingsBytes(file);
+    const text = bytes && decodeText(bytes);
     const settings: unknown = text && (file.endsWith('.toml') ? parseToml(text) : parseJson(text));
     return key.reduce((value, name) => (value as Record<string, unknown> | undefined)?.[name], settings);
   } catch {

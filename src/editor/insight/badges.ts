@@ -21,11 +21,16 @@ interface Mark {
 
 const PROTECTED = new vscode.FileDecoration('◆', 'Firebreak: protected');
 
-/** What could not be put back, or, where the receipt does not say, what was written. */
-const causesOfHold = ({ kept, restored, effects }: Receipt): string[] =>
-  kept.length > 0
-    ? kept
-    : effects.flatMap((effect) => (isWrite(effect) && !restored.includes(effect.path) ? [effect.path] : []));
+/** A held action's harmless changes stand too, so those that look out of place are preferred. */
+function causesOfHold({ kept, restored, effects }: Receipt): string[] {
+  const writes = effects.filter(isWrite).filter(({ path }) => !restored.includes(path));
+  const suspect = writes.filter(
+    (write) =>
+      write.tampers || write.outOfScope || write.loses || !['scratch', 'workspace'].includes(write.class),
+  );
+  if (suspect.length > 0) return suspect.map(({ path }) => path);
+  return kept.length > 0 ? kept : writes.map(({ path }) => path);
+}
 
 /** Marks files in the Explorer and on tabs. Nothing is marked while the guard is down. */
 export class Badges implements vscode.FileDecorationProvider, vscode.Disposable {
