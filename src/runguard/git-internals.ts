@@ -35,9 +35,16 @@ export function isSmallHistory(gitFolder: string): boolean {
 
 const isPack = (path: string) => path.endsWith('.pack');
 
-/** Of the changes to internals, a window needs only the deletions and the packs that may explain them. */
-export const mattersToWindows = ({ path, after }: PathChange): boolean =>
-  !after || isPack(path) || !isGitInternal(path);
+/** An object or a pack is named after its content, so Git never gives it another. */
+const isRewrittenObject = ({ path, before, after }: PathChange): boolean =>
+  before?.type === 'file' &&
+  after !== undefined &&
+  /^(modules\/.+\/)?objects\/([0-9a-f]{2}\/[0-9a-f]{38,62}|pack\/pack-[0-9a-f]+\.pack)$/.test(inGitFolder(path)?.name ?? '') &&
+  (after.type !== 'file' || after.size !== before.size || after.hash !== before.hash);
+
+/** Of the changes to internals, a window needs only the losses and the packs that may explain them. */
+export const mattersToWindows = (change: PathChange): boolean =>
+  !change.after || isPack(change.path) || !isGitInternal(change.path) || isRewrittenObject(change);
 
 /** The Git folders that lost objects, other than by repacking. */
 export function damagedGitFolders(changes: readonly PathChange[]): Set<string> {
@@ -49,6 +56,7 @@ export function damagedGitFolders(changes: readonly PathChange[]): Set<string> {
       !/\/(refs|logs)\//.test(name) &&
       /^(modules\/.+\/)?objects\/([0-9a-f]{2}\/|pack\/.*\.pack$)/.test(name);
     if (!after && (name === 'objects' || isObject)) lost.add(folder);
+    if (isRewrittenObject({ path, before, after })) lost.add(folder);
     if (!before && isPack(name)) repacked.add(folder);
   }
   return new Set([...lost].filter((folder) => !repacked.has(folder)));
