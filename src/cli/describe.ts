@@ -5,6 +5,7 @@ import { labelOf } from '../core/paths';
 import type { FileDiff } from '../core/protocol';
 import type { Receipt } from '../core/receipt';
 import { NOT_CHECKPOINTED, UNCHECKED } from '../core/storage-text';
+import { wouldHave } from '../core/timeline';
 
 export type Label = (path: string) => string;
 
@@ -13,8 +14,11 @@ export const labelIn =
   (path) =>
     labelOf(path, { roots: [root], home: homedir() });
 
-export const receiptRow = ({ id, at, outcome, agent, summary }: Receipt): string =>
-  `${id}  ${at.slice(0, 19)}Z  ${outcome.padEnd(15)}  ${agent}  ${summary}`;
+export function receiptRow(receipt: Receipt): string {
+  const { id, at, outcome, agent, summary, review } = receipt;
+  const remark = wouldHave(receipt) ?? (review?.only && 'approved in part');
+  return `${id}  ${at.slice(0, 19)}Z  ${outcome.padEnd(15)}  ${agent}  ${remark ? `(${remark}) ` : ''}${summary}`;
+}
 
 export function effectText(effect: Effect, label: Label): string {
   if (effect.kind === 'hazard') return effect.detail;
@@ -64,6 +68,7 @@ export function chainOf(receipt: Receipt, label: Label): string[] {
     ],
     ['decision', [`${receipt.verdict} by ${receipt.rule}`, receipt.reason]],
     ['review', review ? [review.result + (review.note ? `: ${review.note}` : '')] : []],
+    ['only', review?.only?.map(label) ?? []],
     ['capability', [capability ? `${capability.id}, used once` : 'none']],
     ['checkpoint', [checkpoint?.at ?? 'none']],
     ['dispatch', [dispatch ? `by the ${dispatch.by}${exit}` : noDispatch]],

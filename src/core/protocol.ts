@@ -4,6 +4,7 @@ import type { ForkStatus, Measurement } from './measurement';
 import type { Policy } from './policy';
 import type { Proposal } from './proposal';
 import type { Outcome, Receipt } from './receipt';
+import type { ReceiptApi } from './timeline-api';
 import type { UndoPreview, UndoRequest } from './undo';
 
 /** The guard's reply to a proposal. */
@@ -174,7 +175,7 @@ export type Activity =
 type Nothing = Record<string, never>;
 
 /** What clients ask of the guard. */
-export interface GuardApi {
+export interface GuardApi extends ReceiptApi {
   /**
    * Decides an action that the caller will carry out. `wait` caps the seconds spent waiting for review.
    * A `tied` action is finished when this connection closes. With `lands`, an allowed command that was
@@ -205,14 +206,6 @@ export interface GuardApi {
   probeFork(params: Nothing): ForkStatus;
 
   status(params: Nothing): GuardStatus;
-  /** Newest first. Pass the returned `next` as `before` for the following page. */
-  receipts(params: { limit: number; before?: number }): { receipts: Receipt[]; next?: number };
-  receipt(params: { id: string }): Receipt;
-  /** Diffs of a pending item, or of the changes that a receipt records. */
-  diffs(params: { id: string }): FileDiff[];
-  /** Both sides of one of those diffs, whole. */
-  sides(params: { id: string; path: string }): { before: string; after: string };
-  verify(params: Nothing): Verification;
   /** Drops the stored contents that are past the time limit or the quota. It also happens by itself. */
   collectGarbage(params: Nothing): { freed: number };
 

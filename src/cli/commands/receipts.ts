@@ -1,22 +1,16 @@
-import type { Command } from 'commander';
-import type { GuardClient } from '../../client/connect';
-import type { Receipt } from '../../core/receipt';
+import { Option, type Command } from 'commander';
+import { allReceipts, exportRun } from '../../client/receipts';
+import { KINDS, narrows, OUTCOME_FILTERS, type TimelineFilter } from '../../core/timeline';
+import { EXPORT_FORMATS, type ExportFormat } from '../../core/timeline-export';
 import { messageOf } from '../../platform/errors';
 import { chainOf, diffRows, labelIn, receiptRow } from '../describe';
 import { Exit, print, printJson } from '../output';
 import { withGuard } from '../with-guard';
 
-const PAGE = 1000;
-
-async function allReceipts(guard: GuardClient): Promise<Receipt[]> {
-  const receipts: Receipt[] = [];
-  let before: number | undefined;
-  do {
-    const page = await guard.call('receipts', { limit: PAGE, before });
-    receipts.push(...page.receipts);
-    before = page.next;
-  } while (before !== undefined);
-  return receipts.reverse().sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+interface LogOptions extends Pick<TimelineFilter, 'agent' | 'outcome' | 'kind'> {
+  json?: boolean;
+  search?: string;
+  run?: string;
 }
 
 export function addReceiptCommands(program: Command): void {
@@ -24,11 +18,30 @@ export function addReceiptCommands(program: Command): void {
     .command('log')
     .description('list the receipts, oldest first')
     .option('--json', 'one receipt a line')
-    .action(async ({ json }: { json?: boolean }) => {
-      const receipts = await withGuard(allReceipts);
-      if (json) receipts.forEach(printJson);
-      else if (receipts.length === 0) print('No receipts yet.');
-      else receipts.forEach((receipt) => print(receiptRow(receipt)));
+    .option('--agent <name>', "only this agent's")
+    .addOption(new Option('--outcome <outcome>', 'only those that ended so').choices(OUTCOME_FILTERS))
+    .addOption(new Option('--kind <kind>', 'only this kind of action').choices(KINDS))
+    .option('--search <words>', 'only those with all of these words')
+    .option('--run <id>', 'only this run or conversation, or the one that this receipt is in')
+    .action(({ json, search, run, ...choices }: LogOptions) =>
+      withGuard(async (guard) => {
+        const filter: TimelineFilter = { ...choices, text: search };
+        if (run !== undefined) filter.run = await guard.call('findRun', { id: run });
+        const receipts = await allReceipts(guard, filter);
+        if (json) receipts.forEach(printJson);
+        else if (receipts.length === 0) print(narrows(filter) ? 'No receipt matches.' : 'No receipts yet.');
+        else receipts.forEach((receipt) => print(receiptRow(receipt)));
+      }),
+    );
+
+  program
+    .command('export <id>')
+    .description('print the summary and receipts of a run, or of the run that a receipt is in')
+    .addOption(
+      new Option('--format <format>', 'the kind of document').choices(EXPORT_FORMATS).default('markdown'),
+    )
+    .action(async (id: string, { format }: { format: ExportFormat }) => {
+      process.stdout.write((await withGuard((guard) => exportRun(guard, id, format))).text);
     });
 
   program

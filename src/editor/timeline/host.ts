@@ -1,51 +1,140 @@
 import type { Notice, Source } from '../../core/panel-messages';
+import { narrows, type TimelineFilter } from '../../core/timeline';
+import type { ReceiptPage, RunSummary } from '../../core/timeline-api';
 import type { TimelineRequest, TimelineState } from '../../core/timeline-messages';
+import { messageOf } from '../../platform/errors';
 import type { GuardLink } from '../guard-link';
+import { labelledReceipt } from '../panel/labels';
+import { Background } from './background';
 import { ReceiptDiffs } from './receipt-diffs';
-import { readReceiptPages } from './receipt-pages';
+import { matchingReceipts, newestReceipts } from './receipt-pages';
+import { openRunChanges, registerRunDocuments } from './run-changes';
+import { saveExport } from './save-export';
 import { UndoSession } from './undo-session';
 
 interface Parts {
-  linkOf(source: Source): GuardLink | undefined;
+  linkOf: (source: Source) => GuardLink | undefined;
   /** Has the panel send its state again. */
-  update(): void;
-  notify(notice: Notice | undefined): void;
+  update: () => void;
+  notify: (notice: Notice | undefined) => void;
+}
+
+/** What the person has chosen to see of one guard's receipts. */
+class View {
+  filter: TimelineFilter = {};
+  pages = 1;
+  summarised?: string;
+  readonly agents = new Set<string>();
+  agentsListed = false;
+  /** The last matches, which stay on screen until the next are found. */
+  found: ReceiptPage = { receipts: [] };
+  readonly diffs = new ReceiptDiffs();
+  readonly undo = new UndoSession();
+  readonly search: Background<ReceiptPage>;
+  readonly summary: Background<RunSummary>;
+
+  constructor(update: () => void) {
+    this.search = new Background(update);
+    this.summary = new Background(update);
+  }
 }
 
 /** Keeps the timeline's state, and acts on its requests. */
 export class TimelineHost {
-  private readonly diffs = new ReceiptDiffs();
-  private readonly undo = new UndoSession();
-  private pages = 1;
+  private readonly views = new WeakMap<GuardLink, View>();
+  private readonly documents: { dispose(): void };
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Parts) {
+    this.documents = registerRunDocuments(parts.linkOf);
+  }
 
   async act(source: Source, request: TimelineRequest): Promise<void> {
-    const link = this.parts.linkOf(source);
+    const { linkOf, notify } = this.parts;
+    const link = linkOf(source);
     if (!link) return;
+    const view = this.viewOf(link);
     switch (request.type) {
       case 'showMore':
-        this.pages++;
+        view.pages++;
+        return;
+      case 'filter':
+        view.filter = request.filter;
+        view.pages = 1;
+        return;
+      case 'listAgents':
+        if (!view.agentsListed) for (const agent of await link.call('agents', {})) view.agents.add(agent);
+        view.agentsListed = true;
         return;
       case 'showDiffs':
-        this.diffs.wanted = request.id;
+        view.diffs.wanted = request.id;
         return;
+      case 'showSummary':
+        view.summarised = request.id;
+        return;
+      case 'openChanges':
+        return openRunChanges(link, source, request.id, request.path);
+      case 'export':
+        return notify(await saveExport(link, linkOf('workspace'), request.id, request.format));
       case 'closeUndo':
-        return this.undo.close();
+        return view.undo.close();
       case 'previewUndo':
-        this.parts.notify(undefined);
-        return this.undo.preview(link, request.request);
+        notify(undefined);
+        return view.undo.preview(link, request.request);
       case 'confirmUndo':
-        return this.parts.notify(await this.undo.confirm(link, request.revision));
+        return notify(await view.undo.confirm(link, request.revision));
     }
   }
 
   async state(link: GuardLink): Promise<TimelineState> {
-    const pages = await readReceiptPages(link, this.pages);
-    return { ...pages, receiptDiffs: await this.diffs.read(link, pages.receipts), undo: this.undo.shown };
+    const view = this.viewOf(link);
+    const empty = { filter: view.filter, agents: [], receipts: [], moreReceipts: false };
+    if (link.state.kind !== 'up') return empty;
+    try {
+      return await this.read(link, view, link.state.status.roots);
+    } catch (error) {
+      return { ...empty, receiptsFailure: messageOf(error) };
+    }
   }
 
   dispose(): void {
-    this.undo.close();
+    this.documents.dispose();
+  }
+
+  private async read(link: GuardLink, view: View, roots: string[]): Promise<TimelineState> {
+    const { filter, pages, summarised: id } = view;
+    const isNarrowed = narrows(filter);
+    const newest = await newestReceipts(link, isNarrowed ? 1 : pages);
+    for (const { agent } of newest.receipts) view.agents.add(agent);
+    // Every change to the ledger is a new last entry.
+    const revision = JSON.stringify(newest.receipts.slice(0, 1));
+
+    if (!isNarrowed) view.search.stop();
+    const search = isNarrowed
+      ? view.search.get(JSON.stringify([filter, pages]), revision, (isWanted) =>
+          matchingReceipts(link, filter, pages, isWanted),
+        )
+      : { value: newest };
+    if (search) view.found = search.value ?? { receipts: [] };
+    if (!id) view.summary.stop();
+    const summary = id && { id, ...view.summary.get(id, revision, () => link.call('runSummary', { id })) };
+
+    const { receipts, next } = view.found;
+    return {
+      filter,
+      agents: [...view.agents].sort(),
+      receipts: receipts.map((receipt) => labelledReceipt(receipt, roots)),
+      moreReceipts: next !== undefined,
+      searching: !search,
+      receiptsFailure: search?.failure,
+      receiptDiffs: await view.diffs.read(link, receipts),
+      summary: summary || undefined,
+      undo: view.undo.shown,
+    };
+  }
+
+  private viewOf(link: GuardLink): View {
+    const view = this.views.get(link) ?? new View(this.parts.update);
+    this.views.set(link, view);
+    return view;
   }
 }

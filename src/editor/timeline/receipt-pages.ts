@@ -1,28 +1,38 @@
-import type { TimelineState } from '../../core/timeline-messages';
 import type { Receipt } from '../../core/receipt';
-import { messageOf } from '../../platform/errors';
+import { isPlainRead, type TimelineFilter } from '../../core/timeline';
+import type { ReceiptPage } from '../../core/timeline-api';
 import type { GuardLink } from '../guard-link';
-import { labelledReceipt } from '../panel/labels';
 
 const PAGE_SIZE = 25;
-
-type ReceiptPages = Pick<TimelineState, 'receipts' | 'moreReceipts' | 'receiptsFailure'>;
+/** Reads are folded, so they do not fill a page until it holds this many receipts. */
+const FOLDED_PAGE_SIZE = 200;
 
 /** Reads every shown page afresh, because a review changes a receipt that is already on screen. */
-export async function readReceiptPages(link: GuardLink, pages: number): Promise<ReceiptPages> {
-  if (link.state.kind !== 'up') return { receipts: [], moreReceipts: false };
-  const { roots } = link.state.status;
+export async function newestReceipts(link: GuardLink, pages: number): Promise<ReceiptPage> {
   const receipts: Receipt[] = [];
-  let before: number | undefined;
-  try {
-    for (let page = 0; page < pages; page++) {
-      const found = await link.call('receipts', { limit: PAGE_SIZE, before });
-      receipts.push(...found.receipts.map((receipt) => labelledReceipt(receipt, roots)));
-      before = found.next;
-      if (before === undefined) break;
-    }
-    return { receipts, moreReceipts: before !== undefined };
-  } catch (error) {
-    return { receipts, moreReceipts: false, receiptsFailure: messageOf(error) };
-  }
+  let [next, rows] = [undefined as number | undefined, 0];
+  do {
+    const page: ReceiptPage = await link.call('receipts', { limit: PAGE_SIZE, before: next });
+    receipts.push(...page.receipts);
+    rows += page.receipts.filter((receipt) => !isPlainRead(receipt)).length;
+    next = page.next;
+  } while (next !== undefined && rows < pages * PAGE_SIZE && receipts.length < pages * FOLDED_PAGE_SIZE);
+  return { receipts, next };
+}
+
+export async function matchingReceipts(
+  link: GuardLink,
+  filter: TimelineFilter,
+  pages: number,
+  isWanted: () => boolean,
+): Promise<ReceiptPage> {
+  const receipts: Receipt[] = [];
+  let next: number | undefined;
+  do {
+    const limit = Math.min(pages * PAGE_SIZE - receipts.length, FOLDED_PAGE_SIZE);
+    const page: ReceiptPage = await link.call('search', { filter, limit, before: next });
+    receipts.push(...page.receipts);
+    next = page.next;
+  } while (next !== undefined && receipts.length < pages * PAGE_SIZE && isWanted());
+  return { receipts, next };
 }

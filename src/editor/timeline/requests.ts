@@ -1,4 +1,6 @@
 import * as z from 'zod/mini';
+import { KINDS, OUTCOME_FILTERS, SEARCH_LIMIT } from '../../core/timeline';
+import { EXPORT_FORMATS } from '../../core/timeline-export';
 
 const text = z.string().check(z.minLength(1), z.maxLength(32_768));
 
@@ -9,9 +11,19 @@ const undoRequest = z.object({
   part: z.optional(z.enum(['kept', 'restored'])),
 });
 
+const filter = z.object({
+  agent: z.optional(text),
+  outcome: z.optional(z.enum(OUTCOME_FILTERS)),
+  kind: z.optional(z.enum(KINDS)),
+  text: z.optional(z.string().check(z.maxLength(SEARCH_LIMIT))),
+});
+
 export const timelineRequest = z.discriminatedUnion('type', [
-  z.object({ type: z.enum(['showMore', 'closeUndo']) }),
-  z.object({ type: z.literal('showDiffs'), id: z.optional(text) }),
+  z.object({ type: z.enum(['showMore', 'closeUndo', 'listAgents']) }),
+  z.object({ type: z.literal('filter'), filter }),
+  z.object({ type: z.literal('openChanges'), id: text, path: z.optional(text) }),
+  z.object({ type: z.literal('export'), id: text, format: z.enum(EXPORT_FORMATS) }),
+  z.object({ type: z.enum(['showDiffs', 'showSummary']), id: z.optional(text) }),
   z.object({ type: z.literal('previewUndo'), request: undoRequest }),
   z.object({ type: z.literal('confirmUndo'), revision: text }),
 ]);

@@ -1,8 +1,6 @@
 import { sha256 } from '../../core/digest';
 import { onlyReads } from '../../core/effects';
-import { hashOf } from '../../core/entries';
 import type { FileDiff, GuardApi, GuardStatus } from '../../core/protocol';
-import { EXPIRED } from '../../core/storage-text';
 import { UserError } from '../../platform/errors';
 import type { Handlers } from '../../platform/rpc';
 import { checkedRoot } from '../../platform/workspace';
@@ -11,8 +9,8 @@ import { settlementOf } from '../answers';
 import { explainPath } from '../explain';
 import type { Guard } from '../guard';
 import type { EditorWindow, OpenActivity } from '../people';
-import { diffOf, sidesOf, type Sides } from '../receipts/diffs';
 import { revisionOf } from '../review-queue';
+import { receiptHandlers } from '../timeline/handlers';
 import { previewUndo, undo } from '../undo';
 
 const deadlineAfter = (seconds = Infinity) => Date.now() + seconds * 1000;
@@ -128,15 +126,7 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
         pending: status.pending.map((item) => ({ ...item, diffs: item.diffs.map(discreet) })),
       };
     },
-    receipts: ({ limit, before }) => receipts.ledger.page(limit, before),
-    receipt: ({ id }) => receipts.get(id),
-    diffs: ({ id }) => allSides(guard, id).map((sides) => discreet(diffOf(sides, site.label))),
-    sides({ id, path }) {
-      const sides = allSides(guard, id).find((each) => each.path === path);
-      if (!sides || isHidden(path)) throw new UserError(`${id} does not change ${path}.`);
-      return { before: sides.before, after: sides.after };
-    },
-    verify: () => receipts.ledger.verify(),
+    ...receiptHandlers(guard, { isHidden, discreet }),
     async collectGarbage() {
       await requirePerson('Drop the saved files that are past the time limit or the quota?');
       return { freed: await guard.storage.collect() };
@@ -234,23 +224,4 @@ async function accountFor(activity: OpenActivity, { runs, runGuard, authorship }
   if (activity.kind === 'terminal') return runs.acceptPersonsCommand(activity.since);
   if (activity.agent) for (const path of activity.paths) authorship.amend(path, capture(path, sha256));
   await runGuard.acceptTrees(activity.paths);
-}
-
-function allSides({ queue, receipts, store }: Guard, id: string): Sides[] {
-  const pending = queue.get(id);
-  if (pending) return pending.sides;
-  const receipt = receipts.get(id);
-  const measured = receipt.changeSet ? undefined : receipt.measurement?.diffs;
-  if (measured && !store.has(measured))
-    throw new UserError(`This receipt's diffs are gone: they were ${EXPIRED}.`);
-  if (measured) return JSON.parse(store.get(measured).toString()) as Sides[];
-  const { kept, restored } = receipts.changesOf(receipt);
-  const expired = new Set<string>();
-  const sides = sidesOf([...restored, ...kept], (path, entry) => {
-    const hash = hashOf(entry);
-    if (hash && store.has(hash)) return store.get(hash);
-    if (hash) expired.add(path);
-  });
-  const gone = { before: '', after: '', omitted: `The saved content is gone: it was ${EXPIRED}.` };
-  return sides.map((each) => (expired.has(each.path) ? { ...each, ...gone } : each));
 }

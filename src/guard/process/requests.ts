@@ -4,14 +4,12 @@ import { FORK_BACKENDS, MODES, SHIPPED_POLICIES } from '../../core/policy';
 import { SHELLS } from '../../core/proposal';
 import type { GuardApi } from '../../core/protocol';
 import { UserError } from '../../platform/errors';
-import type { Params } from '../../platform/rpc';
+import { RECEIPT_SCHEMAS } from '../timeline/requests';
+import { id, nothing, path, type Schemas } from './request-parts';
 
 const MAX_CHANGES = 10_000;
 
-const path = z.string().min(1).max(8192);
-const id = z.string().min(1).max(200);
 const scope = z.array(z.string()).max(200);
-const nothing = z.object({}).transform((): Record<string, never> => ({}));
 
 const change = z.discriminatedUnion('op', [
   z.object({ op: z.literal('write'), path, base64: z.string() }),
@@ -99,7 +97,7 @@ const undoRequest = z.object({
   part: z.enum(['kept', 'restored']).optional(),
 });
 
-const SCHEMAS: { [Method in keyof GuardApi]: z.ZodType<Params<GuardApi, Method>> } = {
+const SCHEMAS: Schemas<GuardApi> = {
   propose: z.object({ proposal, wait, tied: z.boolean().optional(), lands: z.boolean().optional() }),
   finish: z.object({
     id,
@@ -118,11 +116,7 @@ const SCHEMAS: { [Method in keyof GuardApi]: z.ZodType<Params<GuardApi, Method>>
   trust: z.object({ id }),
   forget: z.object({ key: id }),
   status: nothing,
-  receipts: z.object({ limit: z.int().min(1).max(5000), before: z.int().min(0).optional() }),
-  receipt: z.object({ id }),
-  diffs: z.object({ id }),
-  sides: z.object({ id, path }),
-  verify: nothing,
+  ...RECEIPT_SCHEMAS,
   approve: z.object({
     id,
     revision: z.string().optional(),

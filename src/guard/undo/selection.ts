@@ -1,13 +1,12 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { reversed } from '../../core/entries';
 import type { PathChange, Receipt } from '../../core/receipt';
 import { counted } from '../../core/storage-text';
+import type { Run } from '../../core/timeline';
 import { canBeRedone, type UndoPreview, type UndoRequest } from '../../core/undo';
 import { UserError } from '../../platform/errors';
 import { isAtOrBelow } from '../../runguard/runguard';
 import type { Receipts } from '../receipts/receipts';
-
-const PAGE = 500;
+import { findRun, newestFirst, receiptsOf } from '../timeline/walk';
 
 export interface Selection extends Pick<UndoPreview, 'verb' | 'subject'> {
   /** The id of the receipt, run or conversation. */
@@ -42,10 +41,10 @@ async function ofRun({ id, part }: UndoRequest, receipts: Receipts): Promise<Sel
     throw new UserError('What RunGuard restored is reinstated one receipt at a time, not for a whole run.');
   const group = await groupOf(id, receipts);
   const batches: PathChange[][] = [];
-  for await (const receipt of newestFirst(receipts))
-    if (receipt[group.field] === group.id && receipt.kind !== 'undo' && receipt.keptCount > 0)
+  for await (const receipt of receiptsOf(group, receipts.ledger))
+    if (receipt.kind !== 'undo' && receipt.keptCount > 0)
       batches.push(receipts.changesOf(receipt).kept.map(reversed));
-  const name = `${group.field} ${group.id}`;
+  const name = `${group.kind} ${group.id}`;
   if (batches.length === 0) throw new UserError(`The ${name} kept no change, so there is nothing to undo.`);
   return {
     verb: 'Undo',
@@ -55,36 +54,16 @@ async function ofRun({ id, part }: UndoRequest, receipts: Receipts): Promise<Sel
   };
 }
 
-/** A receipt that is in both stands for its guarded run. */
-async function groupOf(
-  id: string,
-  receipts: Receipts,
-): Promise<{ field: 'run' | 'conversation'; id: string }> {
-  for await (const receipt of newestFirst(receipts)) {
-    const isNamed = receipt.id.startsWith(id);
-    for (const field of ['run', 'conversation'] as const) {
-      const group = receipt[field];
-      if (group && (isNamed || group.startsWith(id))) return { field, id: group };
-    }
-    if (isNamed) throw new UserError(`Receipt ${receipt.id} is not part of a run or a conversation.`);
-  }
-  throw new UserError(`No run, conversation or receipt has the id ${id}.`);
+async function groupOf(id: string, { ledger }: Receipts): Promise<Run> {
+  const run = await findRun(id, ledger);
+  if (run.kind === 'stretch') throw new UserError(`Receipt ${id} is not part of a run or a conversation.`);
+  return run;
 }
 
 async function latestUndo({ id, wholeRun }: UndoRequest, receipts: Receipts): Promise<Receipt> {
   const wanted = wholeRun ? (await groupOf(id, receipts)).id : id;
-  for await (const receipt of newestFirst(receipts))
+  for await (const receipt of newestFirst(receipts.ledger))
     if (receipt.kind === 'undo' && [receipt.id, receipt.undoes].some((each) => each?.startsWith(wanted)))
       return receipt;
   throw new UserError(`No undo of ${id} is on record, so there is nothing to redo.`);
-}
-
-async function* newestFirst({ ledger }: Receipts): AsyncGenerator<Receipt> {
-  let before: number | undefined;
-  do {
-    const page = ledger.page(PAGE, before);
-    yield* page.receipts;
-    before = page.next;
-    await nextTurn();
-  } while (before !== undefined);
 }

@@ -2,6 +2,7 @@ import type { ComponentChildren } from 'preact';
 import type { PanelState } from '../../core/panel-messages';
 import type { Receipt } from '../../core/receipt';
 import { NOT_CHECKPOINTED, UNCHECKED } from '../../core/storage-text';
+import { wouldHave } from '../../core/timeline';
 import { visibleBlock, visibleLine } from '../../core/visible-text';
 import { BlastRadius } from '../blast-radius';
 import { EffectList, TextList } from '../effects';
@@ -37,10 +38,11 @@ function Dispatch({ receipt: { dispatch, kind } }: { receipt: Receipt }) {
 /** A receipt's causal record, in the order that things happened. */
 export function Chain({ receipt, state }: { receipt: Receipt; state: PanelState }) {
   const { id, review, capability, checkpoint, outcome, notCheckpointed } = receipt;
+  const unenforced = wouldHave(receipt);
   return (
     <div class="chain">
       <dl>
-        <Link name="Action">
+        <Link name="Proposal">
           <code class="lines">{visibleBlock(receipt.summary)}</code>
           <p class="muted">by {visibleLine(receipt.agent)}</p>
         </Link>
@@ -56,10 +58,17 @@ export function Chain({ receipt, state }: { receipt: Receipt; state: PanelState 
         <Link name="Decision">
           {receipt.verdict}: {visibleLine(receipt.reason)}
           <p class="muted">Rule {receipt.rule}</p>
+          {unenforced && <p>Observe-only mode let it stand. It {unenforced}.</p>}
         </Link>
         {review && (
           <Link name="Review">
             <span class="sentence">{review.result}</span> at <Time at={review.at} />
+            {review.only && (
+              <>
+                <p>Only these files; the rest were rejected:</p>
+                <TextList entries={review.only} />
+              </>
+            )}
             {review.note && <p>Note: {visibleLine(review.note)}</p>}
           </Link>
         )}

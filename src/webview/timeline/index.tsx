@@ -1,43 +1,42 @@
 import type { PanelState } from '../../core/panel-messages';
-import type { Outcome, Receipt } from '../../core/receipt';
+import { counted } from '../../core/storage-text';
+import { grouped, narrows } from '../../core/timeline';
+import type { TimelineState } from '../../core/timeline-messages';
 import { visibleLine } from '../../core/visible-text';
-import { Chain } from './chain';
-import { send, useRemembered } from '../host';
-import { Button, Icon, Section, Time } from '../parts';
+import { send } from '../host';
+import { Button, Section } from '../parts';
 import { useTimeline } from './channel';
+import { Filters } from './filters';
+import { RunGroup } from './group';
 
-const OUTCOMES: Record<Outcome, { icon: string; word: string }> = {
-  kept: { icon: 'pass', word: 'Kept' },
-  prevented: { icon: 'circle-slash', word: 'Prevented' },
-  'awaiting-review': { icon: 'watch', word: 'Waiting' },
-  restored: { icon: 'discard', word: 'Restored' },
-  held: { icon: 'debug-pause', word: 'Held' },
-};
-
-function glossOf({ outcome, dispatch, kind, learnt, unchecked }: Receipt): string | undefined {
-  if (unchecked) return 'not checked';
-  const ranUnmeasured = kind === 'command' && dispatch && learnt === 'not-measured';
-  if (outcome === 'restored') return ranUnmeasured ? 'not measured, repaired' : 'ran, then repaired';
-  if (ranUnmeasured) return 'not measured';
-  if (outcome === 'prevented' && !dispatch && kind !== 'direct') return 'never ran';
+function matchesText({ searching, receipts, moreReceipts, receiptsFailure }: TimelineState): string {
+  if (searching) return 'Searching…';
+  if (receiptsFailure) return '';
+  if (receipts.length === 0) return 'No receipt matches.';
+  return `${moreReceipts ? 'The newest ' : ''}${counted(receipts.length, 'matching receipt')}`;
 }
 
 export function Timeline({ state }: { state: PanelState }) {
-  const { receipts, moreReceipts, receiptsFailure } = state.timeline;
+  const { timeline } = state;
+  const { receipts, moreReceipts, receiptsFailure, filter } = timeline;
   const ask = useTimeline();
+  const isNarrowed = narrows(filter);
+  const isEmpty = receipts.length === 0 && !isNarrowed;
   return (
     <Section title="Receipts">
-      <ul>
-        {receipts.map((receipt) => (
-          <Row key={receipt.id} receipt={receipt} state={state} />
-        ))}
-      </ul>
+      {!isEmpty && <Filters timeline={timeline} />}
+      <p class="muted matches" role="status">
+        {isNarrowed && matchesText(timeline)}
+      </p>
+      {grouped(receipts).map((group) => (
+        <RunGroup key={group.run.id} group={group} state={state} />
+      ))}
       {receiptsFailure && (
         <p class="inset" role="alert">
           The receipts could not be read: {visibleLine(receiptsFailure)}
         </p>
       )}
-      {!receipts.length && !receiptsFailure && (
+      {isEmpty && !receiptsFailure && (
         <p class="muted inset">
           Each action of a guarded agent leaves a receipt here.{' '}
           {!state.demo && (
@@ -55,31 +54,5 @@ export function Timeline({ state }: { state: PanelState }) {
         </p>
       )}
     </Section>
-  );
-}
-
-function Row({ receipt, state }: { receipt: Receipt; state: PanelState }) {
-  const [open, setOpen] = useRemembered(`open ${receipt.id}`);
-  const { icon, word } = OUTCOMES[receipt.outcome];
-  const gloss = glossOf(receipt);
-  return (
-    <li class={`receipt ${receipt.outcome}`}>
-      <button
-        type="button"
-        class="row"
-        aria-expanded={Boolean(open)}
-        title={`${visibleLine(receipt.agent)}: ${visibleLine(receipt.summary)}`}
-        onClick={() => setOpen(open ? undefined : 'open')}
-      >
-        <Icon name={icon} />
-        <span class="summary">{visibleLine(receipt.summary)}</span>
-        <Time at={receipt.at} />
-        <span class="byline">
-          <strong>{word}</strong>
-          {gloss && `: ${gloss}`} · {visibleLine(receipt.agent)}
-        </span>
-      </button>
-      {open && <Chain receipt={receipt} state={state} />}
-    </li>
   );
 }

@@ -1,6 +1,7 @@
 import type { PanelState } from '../../core/panel-messages';
 import type { Receipt } from '../../core/receipt';
 import { counted } from '../../core/storage-text';
+import type { TimelineState } from '../../core/timeline-messages';
 import {
   canBeRedone,
   UNDO_STATE_WORDS,
@@ -28,22 +29,10 @@ function useClose(): () => void {
 
 /** A receipt's ways to undo, or the preview of the one that was picked. */
 export function UndoOffer({ receipt, state }: { receipt: Receipt; state: PanelState }) {
-  const [show, close] = [usePreview(), useClose()];
+  const show = usePreview();
   const { undo } = state.timeline;
   const { id, kind, keptCount, restoredCount, run, conversation } = receipt;
-  if (undo?.request.id === id)
-    return (
-      <div key="preview" class="undo" role="group" aria-label="Preview" ref={reveal}>
-        {undo.preview ? (
-          <Preview request={undo.request} preview={undo.preview} />
-        ) : (
-          <div class="stack">
-            <p role="alert">{visibleLine(undo.failure ?? '')}</p>
-            <Button onPress={close}>Close</Button>
-          </div>
-        )}
-      </div>
-    );
+  if (undo?.request.id === id) return <UndoPreviewBox undo={undo} />;
   if (!receipt.changeSet) return null;
   return (
     <div class="undo-buttons">
@@ -57,6 +46,22 @@ export function UndoOffer({ receipt, state }: { receipt: Receipt; state: PanelSt
         <Button onPress={() => show({ id, wholeRun: true })}>
           {run ? 'Undo run…' : 'Undo conversation…'}
         </Button>
+      )}
+    </div>
+  );
+}
+
+export function UndoPreviewBox({ undo }: { undo: NonNullable<TimelineState['undo']> }) {
+  const close = useClose();
+  return (
+    <div class="undo" role="group" aria-label="Preview" ref={reveal}>
+      {undo.preview ? (
+        <Preview request={undo.request} preview={undo.preview} />
+      ) : (
+        <div class="stack">
+          <p role="alert">{visibleLine(undo.failure ?? '')}</p>
+          <Button onPress={close}>Close</Button>
+        </div>
       )}
     </div>
   );

@@ -1,0 +1,42 @@
+import type { Receipt } from '../core/receipt';
+import type { Run, TimelineFilter } from '../core/timeline';
+import { exportText, type ExportFormat } from '../core/timeline-export';
+import type { GuardClient } from './connect';
+
+const PAGE = 500;
+
+type Guard = Pick<GuardClient, 'call'>;
+
+/** Every receipt that matches, oldest first. */
+export async function allReceipts(
+  guard: Guard,
+  filter: TimelineFilter,
+  forExport?: boolean,
+): Promise<Receipt[]> {
+  const receipts: Receipt[] = [];
+  let before: number | undefined;
+  do {
+    const page = await guard.call('search', { filter, limit: PAGE, before, forExport });
+    receipts.push(...page.receipts);
+    before = page.next;
+  } while (before !== undefined);
+  return receipts.reverse().sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+}
+
+export async function exportRun(
+  guard: Guard,
+  id: string,
+  format: ExportFormat,
+): Promise<{ run: Run; text: string }> {
+  const summary = await guard.call('runSummary', { id });
+  const receipts = await allReceipts(guard, { run: summary.run }, true);
+  // The agent may still be at work, and the list must not go past the summary.
+  return {
+    run: summary.run,
+    text: exportText(
+      format,
+      summary,
+      receipts.filter(({ at }) => at <= summary.to),
+    ),
+  };
+}

@@ -1,0 +1,82 @@
+import type { PanelState } from '../../core/panel-messages';
+import type { Outcome, Receipt } from '../../core/receipt';
+import { counted } from '../../core/storage-text';
+import { needsAttention, wouldHave } from '../../core/timeline';
+import { OUTCOME_WORDS } from '../../core/timeline-export';
+import { visibleLine } from '../../core/visible-text';
+import { useRemembered } from '../host';
+import { Icon, Time } from '../parts';
+import { Chain } from './chain';
+
+const ICONS: Record<Outcome, string> = {
+  kept: 'pass',
+  prevented: 'circle-slash',
+  'awaiting-review': 'watch',
+  restored: 'discard',
+  held: 'debug-pause',
+};
+
+function glossOf(receipt: Receipt): string | undefined {
+  const { outcome, dispatch, kind, learnt, unchecked, review } = receipt;
+  if (unchecked) return 'not checked';
+  const unenforced = wouldHave(receipt);
+  if (unenforced) return unenforced;
+  if (review?.only) return `only ${counted(review.only.length, 'file')} approved`;
+  const ranUnmeasured = kind === 'command' && dispatch && learnt === 'not-measured';
+  if (outcome === 'restored') return ranUnmeasured ? 'not measured, repaired' : 'ran, then repaired';
+  if (ranUnmeasured) return 'not measured';
+  if (outcome === 'prevented' && !dispatch && kind !== 'direct') return 'never ran';
+}
+
+export function Row({ receipt, state }: { receipt: Receipt; state: PanelState }) {
+  const [open, setOpen] = useRemembered(`open ${receipt.id}`);
+  const { outcome } = receipt;
+  const gloss = glossOf(receipt);
+  const unenforced = wouldHave(receipt);
+  const classes = ['receipt', outcome, needsAttention(receipt) && 'flagged', unenforced && 'unenforced'];
+  return (
+    <li class={classes.filter(Boolean).join(' ')}>
+      <button
+        type="button"
+        class="row"
+        aria-expanded={Boolean(open)}
+        title={`${visibleLine(receipt.agent)}: ${visibleLine(receipt.summary)}`}
+        onClick={() => setOpen(open ? undefined : 'open')}
+      >
+        <Icon name={unenforced ? 'eye' : ICONS[outcome]} />
+        <span class="summary">{visibleLine(receipt.summary)}</span>
+        <Time at={receipt.at} />
+        <span class="byline">
+          <strong>{OUTCOME_WORDS[outcome]}</strong>
+          {gloss && `: ${gloss}`}
+        </span>
+      </button>
+      {open && <Chain receipt={receipt} state={state} />}
+    </li>
+  );
+}
+
+export function ReadsRow({ receipts, state }: { receipts: Receipt[]; state: PanelState }) {
+  const [open, setOpen] = useRemembered(`reads ${receipts.at(-1)!.id}`);
+  return (
+    <li class="reads">
+      <button
+        type="button"
+        class="row"
+        aria-expanded={Boolean(open)}
+        onClick={() => setOpen(open ? undefined : 'open')}
+      >
+        <Icon name={open ? 'chevron-down' : 'chevron-right'} />
+        <span class="summary">{counted(receipts.length, 'read')}</span>
+        <Time at={receipts[0]!.at} />
+      </button>
+      {open && (
+        <ul>
+          {receipts.map((receipt) => (
+            <Row key={receipt.id} receipt={receipt} state={state} />
+          ))}
+        </ul>
+      )}
+    </li>
+  );
+}

@@ -1,0 +1,86 @@
+import { useState } from 'preact/hooks';
+import type { PanelState } from '../../core/panel-messages';
+import { counted } from '../../core/storage-text';
+import type { RunSummary } from '../../core/timeline-api';
+import { changesText, expiredText, outcomesText } from '../../core/timeline-export';
+import type { TimelineState } from '../../core/timeline-messages';
+import { visibleLine } from '../../core/visible-text';
+import { Button, Time } from '../parts';
+import { useTimeline } from './channel';
+import { UndoPreviewBox } from './undo';
+
+const FILES_SHOWN = 8;
+
+interface Props {
+  shown: NonNullable<TimelineState['summary']>;
+  state: PanelState;
+}
+
+/** Covers the whole run, whatever part of it the filters and pages show. */
+export function Summary({ shown: { value, failure }, state }: Props) {
+  return (
+    <div class="run-summary" role="group" aria-label="Summary">
+      {value && <Figures summary={value} state={state} />}
+      {failure && <p role="alert">The summary could not be read: {visibleLine(failure)}</p>}
+      {!value && !failure && <p class="muted">Adding up…</p>}
+    </div>
+  );
+}
+
+function Figures({ summary, state }: { summary: RunSummary; state: PanelState }) {
+  const ask = useTimeline();
+  const [all, setAll] = useState(false);
+  const { run, from, to, receiptCount, prompts, unenforced, files, expired } = summary;
+  const { id } = run;
+  const { undo } = state.timeline;
+  const canUndo = run.kind !== 'stretch' && files.length > 0;
+  const isUndoing = canUndo && undo?.request.id === id;
+  return (
+    <>
+      <div>
+        <p>
+          <Time at={from} /> to <Time at={to} /> · {counted(prompts, 'prompt')}
+        </p>
+        <p>
+          {counted(receiptCount, 'action')}: {outcomesText(summary)}
+        </p>
+        {unenforced > 0 && <p>Observe-only mode: {unenforced} would have been stopped</p>}
+      </div>
+      <div>
+        <strong>{changesText(summary)}</strong>
+        <ul>
+          {files
+            .slice(0, all ? undefined : FILES_SHOWN)
+            .map(({ path, label, operation, added, removed, omitted }) => (
+              <li key={path} class="run-file">
+                <Button kind="link" onPress={() => ask({ type: 'openChanges', id, path })}>
+                  {visibleLine(label)}
+                </Button>
+                <span class="muted" title={omitted}>
+                  {operation !== 'modify' && (operation === 'create' ? 'new ' : 'deleted ')}
+                  {omitted ? 'not counted' : `+${added} −${removed}`}
+                </span>
+              </li>
+            ))}
+        </ul>
+        {files.length > FILES_SHOWN && (
+          <Button kind="link" onPress={() => setAll(!all)}>
+            {all ? 'Fewer files' : `${files.length - FILES_SHOWN} more`}
+          </Button>
+        )}
+        {expired > 0 && <p class="muted">{expiredText(summary)}</p>}
+      </div>
+      <div class="undo-buttons">
+        {files.length > 0 && <Button onPress={() => ask({ type: 'openChanges', id })}>Open changes</Button>}
+        {canUndo && (
+          <Button onPress={() => ask({ type: 'previewUndo', request: { id, wholeRun: true } })}>
+            Undo {run.kind}…
+          </Button>
+        )}
+        <Button onPress={() => ask({ type: 'export', id, format: 'markdown' })}>Export Markdown…</Button>
+        <Button onPress={() => ask({ type: 'export', id, format: 'json' })}>Export JSON…</Button>
+      </div>
+      {isUndoing && <UndoPreviewBox undo={undo} />}
+    </>
+  );
+}
