@@ -1,13 +1,12 @@
 import { homedir } from 'node:os';
-import type { Effect } from '../core/effects';
-import type { Measurement } from '../core/measurement';
+import { effectText, radiusRows, type Label } from '../core/effect-text';
 import { labelOf } from '../core/paths';
 import type { FileDiff } from '../core/protocol';
 import type { Receipt } from '../core/receipt';
 import { NOT_CHECKPOINTED, UNCHECKED } from '../core/storage-text';
 import { wouldHave } from '../core/timeline';
 
-export type Label = (path: string) => string;
+export { effectText, radiusRows, type Label };
 
 export const labelIn =
   (root: string): Label =>
@@ -18,29 +17,6 @@ export function receiptRow(receipt: Receipt): string {
   const { id, at, outcome, agent, summary, review } = receipt;
   const remark = wouldHave(receipt) ?? (review?.only && 'approved in part');
   return `${id}  ${at.slice(0, 19)}Z  ${outcome.padEnd(15)}  ${agent}  ${remark ? `(${remark}) ` : ''}${summary}`;
-}
-
-export function effectText(effect: Effect, label: Label): string {
-  if (effect.kind === 'hazard') return effect.detail;
-  if (effect.kind === 'network') return `contact ${effect.host}${effect.port ? `:${effect.port}` : ''}`;
-  return `${effect.operation} ${label(effect.path)} (${effect.class}${effect.outOfScope ? ', out of scope' : ''})`;
-}
-
-export function radiusRows(measurement: Measurement, label: Label): string[] {
-  const { exitCode, durationMs, counts, attempts, network, secretsRead, secretsSent, gaps } = measurement;
-  const files = (['created', 'modified', 'deleted'] as const).filter((kind) => counts[kind] > 0);
-  return [
-    `in the fork it ${exitCode === undefined ? 'was ended' : `exited ${exitCode}`} after ${durationMs} ms`,
-    ...gaps.map((gap) => `measured in part: ${gap}`),
-    ...secretsSent.map((source) => `sent the secret ${label(source)}`),
-    ...secretsRead.map((path) => `read the secret ${label(path)}`),
-    ...network.map(({ protocol, host, port }) => `tried ${protocol} to ${host}${port ? `:${port}` : ''}`),
-    ...attempts.map(({ operation, path }) => `tried to ${operation} ${label(path)}`),
-    ...files.map(
-      (kind) =>
-        `${kind} ${counts[kind]}: ${measurement[kind].slice(0, 5).map(label).join(', ')}${counts[kind] > 5 ? ', …' : ''}`,
-    ),
-  ];
 }
 
 /** A receipt's causal chain, one link a row. */

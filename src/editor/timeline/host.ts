@@ -1,4 +1,7 @@
+import { homedir } from 'node:os';
 import type { Notice, Source } from '../../core/panel-messages';
+import { labelOf } from '../../core/paths';
+import type { Receipt } from '../../core/receipt';
 import { narrows, type TimelineFilter } from '../../core/timeline';
 import type { ReceiptPage, RunSummary } from '../../core/timeline-api';
 import type { TimelineRequest, TimelineState } from '../../core/timeline-messages';
@@ -122,7 +125,7 @@ export class TimelineHost {
     return {
       filter,
       agents: [...view.agents].sort(),
-      receipts: receipts.map((receipt) => labelledReceipt(receipt, roots)),
+      receipts: receipts.map((receipt) => labelled(receipt, roots)),
       moreReceipts: next !== undefined,
       searching: !search,
       receiptsFailure: search?.failure,
@@ -137,4 +140,10 @@ export class TimelineHost {
     this.views.set(link, view);
     return view;
   }
+}
+
+function labelled(receipt: Receipt, roots: string[]): Receipt {
+  const { review } = receipt;
+  const only = review?.only?.map((path) => labelOf(path, { roots, home: homedir() }));
+  return { ...labelledReceipt(receipt, roots), review: review && { ...review, only } };
 }

@@ -12,6 +12,7 @@ export function RunGroup({ group: { run, receipts }, state }: { group: Group; st
   const [closed, setClosed] = useRemembered(`closed ${run.id}`);
   const agents = [...new Set(receipts.map(({ agent }) => visibleLine(agent)))].sort().join(', ');
   const name = `${agents}: ${RUN_NAMES[run.kind]}`;
+  const context = { state, namesAgent: receipts.some(({ agent }) => agent !== receipts[0]!.agent) };
   const flagged = receipts.filter(needsAttention).length;
   const { summary } = state.timeline;
   // A stretch has no lasting id while only a part of it is on screen, so any of its receipts stands for it.
@@ -49,9 +50,9 @@ export function RunGroup({ group: { run, receipts }, state }: { group: Group; st
         <ul>
           {withReadsFolded(receipts).map((row) =>
             row.length > 1 ? (
-              <ReadsRow key={`reads ${row.at(-1)!.id}`} receipts={row} state={state} />
+              <ReadsRow key={`reads ${row.at(-1)!.id}`} receipts={row} {...context} />
             ) : (
-              <Row key={row[0]!.id} receipt={row[0]!} state={state} />
+              <Row key={row[0]!.id} receipt={row[0]!} {...context} />
             ),
           )}
         </ul>

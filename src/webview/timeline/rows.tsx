@@ -28,7 +28,13 @@ function glossOf(receipt: Receipt): string | undefined {
   if (outcome === 'prevented' && !dispatch && kind !== 'direct') return 'never ran';
 }
 
-export function Row({ receipt, state }: { receipt: Receipt; state: PanelState }) {
+interface Context {
+  state: PanelState;
+  /** Set where the group's heading names several agents. */
+  namesAgent: boolean;
+}
+
+export function Row({ receipt, state, namesAgent }: Context & { receipt: Receipt }) {
   const [open, setOpen] = useRemembered(`open ${receipt.id}`);
   const { outcome } = receipt;
   const gloss = glossOf(receipt);
@@ -49,6 +55,7 @@ export function Row({ receipt, state }: { receipt: Receipt; state: PanelState })
         <span class="byline">
           <strong>{OUTCOME_WORDS[outcome]}</strong>
           {gloss && `: ${gloss}`}
+          {namesAgent && ` · ${visibleLine(receipt.agent)}`}
         </span>
       </button>
       {open && <Chain receipt={receipt} state={state} />}
@@ -56,7 +63,7 @@ export function Row({ receipt, state }: { receipt: Receipt; state: PanelState })
   );
 }
 
-export function ReadsRow({ receipts, state }: { receipts: Receipt[]; state: PanelState }) {
+export function ReadsRow({ receipts, ...context }: Context & { receipts: Receipt[] }) {
   const [open, setOpen] = useRemembered(`reads ${receipts.at(-1)!.id}`);
   return (
     <li class="reads">
@@ -73,7 +80,7 @@ export function ReadsRow({ receipts, state }: { receipts: Receipt[]; state: Pane
       {open && (
         <ul>
           {receipts.map((receipt) => (
-            <Row key={receipt.id} receipt={receipt} state={state} />
+            <Row key={receipt.id} receipt={receipt} {...context} />
           ))}
         </ul>
       )}
