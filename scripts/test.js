@@ -16,6 +16,7 @@ const STEPS = [
   'test:runguard',
   'test:fork',
   'test:agents',
+  'proof',
   'test:editor',
   'test:browser',
   'test:real-agents',
