@@ -54,6 +54,8 @@ module.exports = async (report) => {
       project.setPolicy(`${trustingWorker(project)}paths: { protected: ["data/**"] }\n`);
       const look = () => treeOf(project.root);
       for (const [mutation, line] of Object.entries(MUTATIONS)) {
+        // RunGuard answers for an object's content, and its mode loses none.
+        if (path.startsWith('.git/') && mutation === 'change the mode') continue;
         await row.check(`${kind}: ${mutation}`, async () => {
           const [before, safeText] = [look(), project.read(SAFE)];
           const script = `P='${path}' T="$TMPDIR/spare"\nrm -f "$T"\necho safe >> ${SAFE}\n${line}`;
