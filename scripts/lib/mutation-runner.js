@@ -1,33 +1,21 @@
 // A Stryker test runner for test/unit/core. Much of src/core is tables and schemas that are built as they load,
-// and Stryker's own Mocha runner starts a process for each mutant in those. This one loads the project's
-// modules afresh for each mutant, and keeps the libraries.
+// and Stryker's own Mocha runner starts a process for each mutant in those. This one loads afresh only the
+// mutated file and what imports it.
 const fs = require('node:fs');
 const path = require('node:path');
 const Mocha = require('mocha');
 
-const TESTS = path.join('test', 'unit', 'core');
+const TESTS = path.resolve('test', 'unit', 'core');
+/** Stryker's TestStatus. */
+const [PASSED, FAILED] = [0, 1];
 
-/** The mutated file's own tests go first, as they are the likeliest to fail. */
-function testFiles(mutatedFile = '') {
-  const own = `${path.basename(mutatedFile, '.ts')}.test.js`;
-  return fs
-    .readdirSync(TESTS)
-    .filter((name) => name.endsWith('.test.js'))
-    .sort((a, b) => Number(b === own) - Number(a === own))
-    .map((name) => path.resolve(TESTS, name));
-}
+const mochaFor = (files) =>
+  // With no time limit, a busy machine fails no test. Stryker ends a mutant that hangs.
+  Object.assign(new Mocha({ bail: true, timeout: 0, reporter: class {} }), { files });
 
-function forgetProjectModules() {
-  const isOurs = (file) => file.startsWith(process.cwd() + path.sep) && !file.includes('node_modules');
-  for (const loaded of Object.values(require.cache)) {
-    loaded.children = loaded.children.filter(({ filename }) => !isOurs(filename));
-    if (isOurs(loaded.filename)) delete require.cache[loaded.filename];
-  }
-}
-
-/** Runs one file up to its first failure. There is no time limit, so a busy machine fails no test. */
+/** Runs one file up to its first failure. Mocha unloads it afterwards. */
 async function resultsOf(file) {
-  const mocha = new Mocha({ bail: true, timeout: 0, reporter: class {} }).addFile(file);
+  const mocha = mochaFor([file]);
   const results = [];
   const record = (test, status, failureMessage) => {
     const name = test.fullTitle();
@@ -43,19 +31,21 @@ async function resultsOf(file) {
   return results;
 }
 
-/** Stryker's TestStatus. */
-const [PASSED, FAILED] = [0, 1];
-
-async function runWith(mutant) {
-  // The instrumented source reads this.
-  globalThis.__stryker__ = { activeMutant: mutant?.id };
-  forgetProjectModules();
+async function runUntilFailure(files) {
   const tests = [];
-  for (const file of testFiles(mutant?.fileName)) {
+  for (const file of files) {
     tests.push(...(await resultsOf(file)));
     if (tests.at(-1)?.status === FAILED) break;
   }
   return tests;
+}
+
+function unload(files) {
+  for (const file of files) delete require.cache[file];
+  // Otherwise each old copy stays in memory.
+  for (const loaded of Object.values(require.cache))
+    if (!loaded.filename.includes('node_modules'))
+      loaded.children = loaded.children.filter((child) => require.cache[child.filename] === child);
 }
 
 class ReloadingMocha {
@@ -64,23 +54,54 @@ class ReloadingMocha {
   }
 
   async init() {
+    // The instrumented source reads `activeMutant` from this object.
+    this.instrumentation = globalThis.__stryker__ = {};
     require('tsx/cjs');
+    this.testFiles = fs.readdirSync(TESTS).map((name) => path.join(TESTS, name));
+    const mocha = mochaFor(this.testFiles);
+    mocha.loadFiles();
+    this.imports = Object.values(require.cache).flatMap(({ filename, children }) =>
+      children.map((child) => [filename, child.filename]),
+    );
+    mocha.dispose();
+  }
+
+  /** A source file, and every module of the project that imports it at any remove. */
+  dependentsOf(file) {
+    const found = new Set([file]);
+    for (const each of found)
+      for (const [importer, imported] of this.imports)
+        if (imported === each && !importer.includes('node_modules')) found.add(importer);
+    return found;
   }
 
   async dryRun() {
-    return { status: 'complete', tests: await runWith(undefined) };
+    return { status: 'complete', tests: await runUntilFailure(this.testFiles) };
   }
 
-  async mutantRun({ activeMutant }) {
+  async mutantRun({ activeMutant, sandboxFileName }) {
+    const affected = this.dependentsOf(fs.realpathSync(sandboxFileName));
+    const own = path.join(TESTS, `${path.basename(sandboxFileName, '.ts')}.test.js`);
+    // The file's own tests are the likeliest to fail.
+    const files = [...new Set([own, ...this.testFiles])].filter((file) => affected.has(file));
+    unload(affected);
+    this.instrumentation.activeMutant = activeMutant.id;
     try {
-      const tests = await runWith(activeMutant);
-      const { status, id, failureMessage } = tests.at(-1);
-      return status === FAILED
-        ? { status: 'killed', killedBy: [id], failureMessage, nrOfTests: tests.length }
+      const tests = await runUntilFailure(files);
+      const failed = tests.find(({ status }) => status === FAILED);
+      return failed
+        ? {
+            status: 'killed',
+            killedBy: [failed.id],
+            failureMessage: failed.failureMessage,
+            nrOfTests: tests.length,
+          }
         : { status: 'survived', nrOfTests: tests.length };
     } catch (error) {
       // The mutant broke loading, so no test judged it. Stryker leaves it out of the score.
       return { status: 'error', errorMessage: String(error) };
+    } finally {
+      unload(affected);
     }
   }
 }
