@@ -5,7 +5,8 @@ const fs = require('node:fs');
 const path = require('node:path');
 const Mocha = require('mocha');
 
-const TESTS = path.resolve('test', 'unit', 'core');
+/** Relative, as Stryker enters its sandbox only after loading this file. */
+const TESTS = path.join('test', 'unit', 'core');
 /** Stryker's TestStatus. */
 const [PASSED, FAILED] = [0, 1];
 
@@ -57,7 +58,7 @@ class ReloadingMocha {
     // The instrumented source reads `activeMutant` from this object.
     this.instrumentation = globalThis.__stryker__ = {};
     require('tsx/cjs');
-    this.testFiles = fs.readdirSync(TESTS).map((name) => path.join(TESTS, name));
+    this.testFiles = fs.readdirSync(TESTS).map((name) => path.resolve(TESTS, name));
     const mocha = mochaFor(this.testFiles);
     mocha.loadFiles();
     this.imports = Object.values(require.cache).flatMap(({ filename, children }) =>
@@ -81,7 +82,7 @@ class ReloadingMocha {
 
   async mutantRun({ activeMutant, sandboxFileName }) {
     const affected = this.dependentsOf(fs.realpathSync(sandboxFileName));
-    const own = path.join(TESTS, `${path.basename(sandboxFileName, '.ts')}.test.js`);
+    const own = path.resolve(TESTS, `${path.basename(sandboxFileName, '.ts')}.test.js`);
     // The file's own tests are the likeliest to fail.
     const files = [...new Set([own, ...this.testFiles])].filter((file) => affected.has(file));
     unload(affected);
