@@ -1,8 +1,9 @@
 const assert = require('node:assert/strict');
-const { spawnSync } = require('node:child_process');
+const { execFile, spawnSync } = require('node:child_process');
+const { promisify } = require('node:util');
 
-/** Connects Claude Code in a throwaway project, and gives a function that fires one installed hook as it would. */
-function claudeHooks(project) {
+/** Connects Claude Code in a throwaway project. Gives a function that says how it would start one hook. */
+function connect(project) {
   assert.equal(project.cli(['install', 'claude-code']).status, 0);
   const { hooks } = JSON.parse(project.read('../.claude/settings.json'));
   return (event, fields) => {
@@ -13,16 +14,38 @@ function claudeHooks(project) {
       hook_event_name: event,
       ...fields,
     };
-    const options = { cwd: project.root, env: project.env, input: JSON.stringify(payload), encoding: 'utf8' };
-    const { status, stdout, stderr } = spawnSync(
-      '/bin/sh',
-      ['-c', hooks[event][0].hooks[0].command],
-      options,
-    );
-    assert.equal(status, 0, stderr);
-    const answer = JSON.parse(stdout || '{}');
-    return { ...answer, denied: answer.hookSpecificOutput?.permissionDecisionReason };
+    return {
+      args: ['-c', hooks[event][0].hooks[0].command],
+      options: { cwd: payload.cwd, env: project.env, input: JSON.stringify(payload), encoding: 'utf8' },
+    };
   };
 }
 
-module.exports = { claudeHooks };
+function answerIn(stdout) {
+  const answer = JSON.parse(stdout || '{}');
+  return { ...answer, denied: answer.hookSpecificOutput?.permissionDecisionReason };
+}
+
+/** Gives a function that fires one installed hook as Claude Code would. */
+function claudeHooks(project) {
+  const launchOf = connect(project);
+  return (event, fields) => {
+    const { args, options } = launchOf(event, fields);
+    const { status, stdout, stderr } = spawnSync('/bin/sh', args, options);
+    assert.equal(status, 0, stderr);
+    return answerIn(stdout);
+  };
+}
+
+/** The same, for a caller that must answer the guard meanwhile. */
+function claudeHooksAsync(project) {
+  const launchOf = connect(project);
+  return async (event, fields) => {
+    const { args, options } = launchOf(event, fields);
+    const running = promisify(execFile)('/bin/sh', args, options);
+    running.child.stdin.end(options.input);
+    return answerIn((await running).stdout);
+  };
+}
+
+module.exports = { claudeHooks, claudeHooksAsync };

@@ -85,6 +85,7 @@ export function createGuard(
   const runs = new Runs({ ...state, stateDir, onChange });
   const measurer = new Measurer({
     ...state,
+    remembered,
     backend: new LinuxFork(join(installation, 'dist', 'supervisor.js'), stateDir),
     onChange,
   });

@@ -5,7 +5,7 @@ import { decide, type Judgement } from '../core/firewall';
 import { globFault, normalizeGlob } from '../core/globs';
 import type { TrustOffer } from '../core/measurement';
 import type { Policy } from '../core/policy';
-import type { Action, Proposal } from '../core/proposal';
+import type { Proposal } from '../core/proposal';
 import type { Receipt } from '../core/receipt';
 import { messageOf, UserError } from '../platform/errors';
 import type { BlobStore } from '../runguard/store';
@@ -14,7 +14,7 @@ import type { Admitted } from './admitted';
 import type { Measured } from './measure/measurer';
 import { knownSecrets } from './receipts/redactor';
 import { effectsOfName, effectsOfTool } from './survey/tool-effects';
-import { waived, type Remembered } from './remembered';
+import { trustKeyOf, waived, type Remembered } from './remembered';
 import { isAgentsScript, scriptDigests } from './survey/scripts';
 import type { PolicySource } from './policy-source';
 import type { Site } from './site';
@@ -149,7 +149,7 @@ export class Judge {
     }
     const read =
       action.kind === 'command'
-        ? await effectsOfCommand(action, env, survey, terms.policy)
+        ? await effectsOfCommand(action, env, survey, terms.policy, this.parts.remembered)
         : {
             effects: effectsOfTool(action, survey, terms.policy, () => knownSecrets(this.parts.site, env)),
             scripts: [],
@@ -173,12 +173,6 @@ export class Judge {
       learnt: !whollyRead ? 'not-measured' : action.kind === 'command' ? 'read' : 'stated',
     };
   }
-}
-
-/** What remembering covers: a command exactly, a read's files, or a fetch's hosts. */
-function trustKeyOf(action: Action, effects: readonly Effect[]): string {
-  if (action.kind === 'command') return digestOf([action.command.trim(), action.cwd]);
-  return digestOf([action.kind, action.kind === 'tool' ? action : effects]);
 }
 
 /** Such an action needs no checkpoint, and a held agent may still take it. */

@@ -1,14 +1,40 @@
 import { join } from 'node:path';
+import { digestOf } from '../core/digest';
 import type { Effect } from '../core/effects';
 import { hazard } from '../core/effects';
 import type { TrustOffer } from '../core/measurement';
+import type { Action } from '../core/proposal';
 import type { TrustedCommand } from '../core/protocol';
 import { UserError } from '../platform/errors';
 import { readRecord, writeRecord } from '../platform/records';
+import { isLoopback } from '../shell/engine/hosts';
+
+/** An offer that covers more than its one command has a summary of its own. */
+export type Offer = TrustOffer & { summary?: string };
 
 type Approval = TrustedCommand & Pick<TrustOffer, 'scripts'>;
 
-/** The exact commands that a person has chosen not to be asked about again in this workspace. */
+export const commandKey = (command: string, cwd: string | undefined): string =>
+  digestOf([command.trim(), cwd]);
+
+/** What remembering covers: a command exactly, plain requests to one local port, a read's files, or a fetch's hosts. */
+export function trustKeyOf(action: Action, effects: readonly Effect[]): string {
+  if (action.kind !== 'command') return digestOf([action.kind, action.kind === 'tool' ? action : effects]);
+  const port = localPortOf(effects);
+  return port === undefined ? commandKey(action.command, action.cwd) : digestOf(['local port', port]);
+}
+
+/** The one port on this machine that a wholly read line sends to, if nothing else in it needs an approval. */
+function localPortOf(effects: readonly Effect[]): number | undefined {
+  const ports = effects.flatMap((effect) => {
+    if (effect.kind === 'network')
+      return effect.approved ? [] : [isLoopback(effect.host) ? effect.port : undefined];
+    return effect.kind === 'file' && ['scratch', 'workspace'].includes(effect.class) ? [] : [undefined];
+  });
+  return new Set(ports).size === 1 ? ports[0] : undefined;
+}
+
+/** What a person has chosen not to be asked about again in this workspace. */
 export class Remembered {
   private readonly file: string;
   private approvals: Approval[];
@@ -25,6 +51,10 @@ export class Remembered {
     return this.approvals.map(({ key, summary, at }) => ({ key, summary, at }));
   }
 
+  has(key: string): boolean {
+    return this.approvals.some((approval) => approval.key === key);
+  }
+
   /** An approval lapses when an agent changes a script that the command names. */
   covers({ key, scripts }: TrustOffer, isAgentsWork: (path: string) => boolean): boolean {
     const approval = this.approvals.find((each) => each.key === key);
@@ -36,10 +66,10 @@ export class Remembered {
     );
   }
 
-  add(offer: TrustOffer, summary: string): void {
+  add(offer: Offer, summary: string): void {
     this.replace([
       ...this.approvals.filter(({ key }) => key !== offer.key),
-      { ...offer, summary, at: new Date().toISOString() },
+      { summary, ...offer, at: new Date().toISOString() },
     ]);
   }
 

@@ -70,6 +70,8 @@ export interface Call {
   placeOf(path: string): 'workspace' | 'scratch' | 'elsewhere';
   /** Whether an earlier part of the line changes a file below a folder, so that Git's answers may be out of date. */
   changedBefore(folder: string): boolean;
+  /** Names the last write that the line has made to a path so far. Each further write gives another object. */
+  lastWriteTo(path: string): object | undefined;
   /** Runs a read-only Git command in the call's folder, with the repository's programs switched off. */
   git(args: string[], input?: string): string | undefined;
 

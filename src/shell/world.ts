@@ -24,7 +24,11 @@ export interface World {
   isAgentsWork(path: string, text: string): boolean;
   /** Whether an agent has changed the code in a script; of a package.json, the named entries or else any. */
   agentChanged(path: string, entries?: readonly string[]): boolean;
+  /** For a simple command that the user has remembered in this folder: whether a script is still as approved. */
+  remembered?(argv: readonly string[], cwd: string): ScriptTest | undefined;
 }
+
+export type ScriptTest = (path: string) => boolean;
 
 /** What one step leaves at a path. `access` is a new mode or owner. */
 export type Outcome =

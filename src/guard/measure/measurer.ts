@@ -10,8 +10,10 @@ import type { RunGuard, Watch } from '../../runguard/runguard';
 import type { Assessment, Judge } from '../judge';
 import { newId } from '../receipts/receipts';
 import { redactorFor } from '../receipts/redactor';
+import type { Remembered } from '../remembered';
 import type { Site } from '../site';
 import { DecoyPlacer } from './decoys';
+import { withRememberedLoads } from './secret-loads';
 import { accountForTrial, type TrialAccount } from './trial-effects';
 
 /** A measurement is shown as running once it has taken this long. */
@@ -39,6 +41,7 @@ export interface MeasurerParts {
   judge: Judge;
   runGuard: RunGuard;
   backend: ForkBackend;
+  remembered: Remembered;
   onChange: () => void;
 }
 
@@ -128,7 +131,10 @@ export class Measurer {
       const effects = new Map(
         [...stopped, ...measured.effects].map((effect) => [JSON.stringify(effect), effect]),
       );
-      return { ...withEffects([...effects.values()]), learnt: 'measured', measured };
+      const assessment: Assessment = { ...withEffects([...effects.values()]), learnt: 'measured', measured };
+      return stopped.length === 0
+        ? withRememberedLoads(assessment, this.parts.remembered, judgement)
+        : assessment;
     } catch (error) {
       const advice =
         error instanceof ForkUnavailable

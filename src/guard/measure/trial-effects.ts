@@ -15,6 +15,7 @@ import type { Survey } from '../survey/survey';
 import { DiskTerrain } from '../survey/terrain';
 import { hiddenInCommits } from './hidden-commits';
 import { LaunchReader } from './launches';
+import { quietLoads, type SecretLoads } from './secret-loads';
 import { changesOfTrial, type TrialChanges } from './trial-changes';
 
 const SENT_SHOWN = 2000;
@@ -28,6 +29,8 @@ export interface TrialAccount extends TrialChanges {
   authored: Set<string>;
   /** Its files or output hold a stand-in for a secret, so they are not what a real run would give. */
   holdsToken: boolean;
+  /** The secrets that it read, if the fork saw them go nowhere. */
+  loads?: SecretLoads;
 }
 
 export interface TrialContext {
@@ -131,6 +134,7 @@ export async function accountForTrial(trial: Trial, context: TrialContext): Prom
     measurement,
     sides,
     authored: new Set(authored.map(({ path }) => path)),
+    loads: quietLoads(secrets.read, observation, trialChanges, context),
     holdsToken: texts.some((text) => tokens.seenIn(text).length > 0),
   };
 }

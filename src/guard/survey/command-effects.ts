@@ -7,11 +7,13 @@ import type { Policy } from '../../core/policy';
 import type { CommandAction } from '../../core/proposal';
 import { UserError } from '../../platform/errors';
 import { askGitSync, filtersOff } from '../../platform/git';
+import { joinWords } from '../../platform/shell-quote';
 import { capture, contentOf, namesIn, statOf } from '../../runguard/capture';
 import { readCommand, type Reading } from '../../shell/read';
 import type { Intent, World } from '../../shell/world';
+import { commandKey, type Remembered } from '../remembered';
 import { bashParser } from './bash-parser';
-import { agentChanged } from './scripts';
+import { agentChanged, isAgentsScript, scriptDigests } from './scripts';
 import { secretsUnder } from './secret-finder';
 import type { Survey, Touch } from './survey';
 
@@ -27,8 +29,10 @@ export async function effectsOfCommand(
   env: Record<string, string>,
   survey: Survey,
   policy: Policy,
+  remembered?: Remembered,
 ): Promise<CommandEffects> {
   const world = worldOf(survey, policy, await bashParser());
+  if (remembered && action.cwd !== undefined) world.remembered = rememberedIn(remembered, survey);
   const readFrom = (cwd: string) => readCommand({ ...action, cwd }, env, world);
   const { intents, effects, repositories, scripts } = readFrom(action.cwd ?? world.roots[0] ?? '');
   const doubts: Effect[] = [];
@@ -63,6 +67,15 @@ export async function effectsOfCommand(
     );
   }
   return { effects: all, repositories, scripts };
+}
+
+function rememberedIn(remembered: Remembered, survey: Survey): World['remembered'] {
+  return (argv, cwd) => {
+    const key = commandKey(joinWords(argv), cwd);
+    if (!remembered.has(key)) return undefined;
+    return (path) =>
+      remembered.covers({ key, scripts: scriptDigests([path]) }, () => isAgentsScript(path, survey));
+  };
 }
 
 /** Whether a line writes other paths, or is opaque, when it starts somewhere else. */

@@ -106,7 +106,7 @@ export function launch(line: Line, argv: readonly string[], state: ShellState, s
   const name = basename(typed);
   budget.step(1 + args.length / 100);
   const call = new ProgramCall(line, name, args, state, stdin.take());
-  return underPolicy(line, argv, () => {
+  const read = () => {
     const genuine = isGenuine(line, typed, state);
     const program =
       genuine || !typed.includes('/') || OFF_SWITCHES.test(name) ? knownProgram(name) : undefined;
@@ -131,7 +131,10 @@ export function launch(line: Line, argv: readonly string[], state: ShellState, s
       );
     }
     return call.result;
-  });
+  };
+  // With input, it is no longer the command that the user saw.
+  const remembered = call.input.from === 'none' ? line.world.remembered?.(argv, state.cwd) : undefined;
+  return underPolicy(line, argv, remembered ? () => findings.trusting(read, remembered) : read);
 }
 
 const isShellsOwn = (typed: string) => typed === 'echo' || typed === 'printf';

@@ -1,5 +1,5 @@
 import { hazard, type Effect, type Hazard, type NetworkEffect } from '../../core/effects';
-import type { Intent } from '../world';
+import type { Intent, ScriptTest } from '../world';
 
 /** What reading a line found. */
 export interface Reading {
@@ -25,7 +25,12 @@ export class Findings {
   readonly reads: string[] = [];
   private readonly intents = new Map<string, Intent>();
   private readonly effects = new Map<string, Effect>();
-  private trust?: { waived: Effect[]; lapsed: boolean };
+  private trust?: { waived: Effect[]; lapsed: boolean; isAsApproved?: ScriptTest };
+
+  /** Present while a remembered command is being read. */
+  get isAsApproved(): ScriptTest | undefined {
+    return this.trust?.isAsApproved;
+  }
 
   get reading(): Reading {
     return {
@@ -72,17 +77,20 @@ export class Findings {
     this.add(effect, !effect.approved);
   }
 
-  /** Reads a command that the user trusts. */
-  trusting<Result>(read: () => Result): Result {
+  /** Reads a command that the user trusts or, with `isAsApproved`, has remembered. */
+  trusting<Result>(read: () => Result, isAsApproved?: ScriptTest): Result {
     if (this.trust) return read();
-    const trust = (this.trust = { waived: [], lapsed: false });
+    const trust = (this.trust = { waived: [], lapsed: false, isAsApproved });
     try {
       return read();
     } finally {
       this.trust = undefined;
       if (trust.lapsed) for (const effect of trust.waived) this.add(effect, false);
       else if (trust.waived.length > 0)
-        this.hazard('trusted', 'The policy trusts this command, so RunGuard alone checks it.');
+        this.hazard(
+          'trusted',
+          `${isAsApproved ? 'The user chose to allow' : 'The policy trusts'} this command, so RunGuard alone checks it.`,
+        );
     }
   }
 

@@ -12,7 +12,8 @@ const BASH_ONLY = /(?<!\$)\{[^{}\s]*(,|\.\.)[^{}\s]*\}|\$'|&>|\[\[|<<<|\(\(.*\)\
 
 export function runsScript({ findings, tree, world }: Line, path: string, entries?: readonly string[]): void {
   findings.scripts.add(path);
-  if (tree.plannedAt(path) || world.agentChanged(path, entries))
+  const { isAsApproved } = findings;
+  if (tree.plannedAt(path) || (isAsApproved ? !isAsApproved(path) : world.agentChanged(path, entries)))
     findings.lapse(`an agent has changed ${path}`);
 }
 
@@ -110,6 +111,10 @@ export class ProgramCall implements Call {
 
   changedBefore(folder: string): boolean {
     return this.at(folder, true, (found) => this.line.tree.changesBelow(found)) ?? true;
+  }
+
+  lastWriteTo(path: string): object | undefined {
+    return this.at(path, true, (found) => this.line.tree.plannedAt(found));
   }
 
   git(args: string[], input?: string): string | undefined {

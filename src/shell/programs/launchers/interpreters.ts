@@ -32,6 +32,18 @@ const versioned =
     else call.opaque(`${call.name} is not a known program`);
   };
 
+/** Python looks in the current folder first, for the module and for each that it imports. */
+function formatsJson(call: Call, args: readonly string[]): void {
+  const standsIn = (name: string) =>
+    /\.(pyc?|so)$/.test(name) ||
+    ['py', 'pyc'].some((ending) => call.kindOf(name) === 'dir' && call.kindOf(`${name}/__init__.${ending}`));
+  if (call.namesIn('.').some(standsIn)) call.opaque('a module in this folder could stand in for json.tool');
+  const grammar = { options: 'sort-keys no-ensure-ascii json-lines indent= tab no-indent compact' };
+  const [input, output] = call.options(grammar, args).operands;
+  if (input && input !== '-') call.read(input);
+  if (output && output !== '-') call.write(output);
+}
+
 function python(call: Call): void {
   if (onlyAsks(call, 'Vh')) return;
   // What follows -c or -m belongs to the code.
@@ -39,6 +51,8 @@ function python(call: Call): void {
   const end = at < 0 ? call.args.length : at + (/^-[bBdEiIOPqsSuv]*[cm]$/.test(call.args[at] ?? '') ? 2 : 1);
   const options = parse(call.args.slice(0, end), 'code|c|m= prompt|i W= X= check-hash-based-pycs=');
   const isModule = /^-[bBdEIOPqsSuv]*m/.test(call.args[at] ?? '');
+  if (isModule && at === 0 && options.value('code') === 'json.tool')
+    return formatsJson(call, call.args.slice(end));
   if (!isModule || options.value('code') !== 'pip') return interpret(call, options);
   if (call.kindOf('pip.py') || call.kindOf('pip')) call.opaque('a module in this folder stands in for pip');
   call.run(['pip', ...call.args.slice(end)]);

@@ -37,9 +37,14 @@ const LOCK_FILES: Record<string, string> = {
 const entriesOf = (value: unknown): [string, unknown][] =>
   value && typeof value === 'object' ? Object.entries(value) : [];
 
+/** What each install wrote its dependencies into. The rest of that manifest stays as it was. */
+const BEFORE_INSTALL = new WeakMap<object, Record<string, unknown>>();
+
 /** Empty if there is none; undefined if it cannot be read. */
 function manifestOf(call: Call): Record<string, unknown> | undefined {
   if (!call.kindOf('package.json')) return {};
+  const write = call.lastWriteTo('package.json');
+  if (write && BEFORE_INSTALL.has(write)) return BEFORE_INSTALL.get(write);
   try {
     return Object.fromEntries(entriesOf(JSON.parse(call.textOf('package.json') ?? '')));
   } catch {
@@ -49,6 +54,14 @@ function manifestOf(call: Call): Record<string, unknown> | undefined {
 
 const scriptsOf = (call: Call) => new Map(entriesOf(manifestOf(call)?.scripts));
 
+const RUNS_THE_PROJECT = /^(dev|start|serve|test|watch)(:|$)/;
+const SOURCE_OR_TEST =
+  /^(?!.*\.\.\/)(\.\/)?((src|lib|app|tests?|spec|__tests__)\/.*|server|index|app|main|.*\.(test|spec))\.[cm]?[jt]s$/;
+
+/** Editing the code under development is the work itself, so it is no change to the script that runs it. */
+const isUnderDevelopment = (script: string, path: string) =>
+  RUNS_THE_PROJECT.test(script) && SOURCE_OR_TEST.test(path);
+
 /** Names the scripts that run, with the other scripts and the files that they mention. */
 function runsEntries(call: Call, names: string[]): void {
   const scripts = scriptsOf(call);
@@ -57,7 +70,8 @@ function runsEntries(call: Call, names: string[]): void {
     const text = scripts.get(name);
     for (const word of typeof text === 'string' ? text.split(/[\s;&|"']+/, 100) : []) {
       if (scripts.has(word)) for (const each of [`pre${word}`, word, `post${word}`]) running.add(each);
-      else if (/\.([cm]?[jt]s|sh|py)$/.test(word)) runsIfPresent(call, word);
+      else if (/\.([cm]?[jt]s|sh|py)$/.test(word) && !isUnderDevelopment(name, word))
+        runsIfPresent(call, word);
     }
   }
   if (call.kindOf('package.json')) call.runsScript('package.json', [...running]);
@@ -113,6 +127,13 @@ const consults: Action = (call, { options, operands }) => {
   for (const specifier of operands) traceSpecifier(call, specifier);
 };
 
+function saveDependencies(project: Call): void {
+  const manifest = manifestOf(project);
+  project.write('package.json');
+  const write = project.lastWriteTo('package.json');
+  if (manifest && write) BEFORE_INSTALL.set(write, manifest);
+}
+
 const installs =
   ({ saves }: { saves: boolean }): Action =>
   (call, line) => {
@@ -129,7 +150,7 @@ const installs =
       tracePackage(call, path, runsHooks, seen);
     project.makeFolder('node_modules');
     if (!saves || mayHave(options, 'no-save')) return;
-    if (operands.length > 0) project.write('package.json');
+    if (operands.length > 0) saveDependencies(project);
     if (!options.has('frozen-lockfile')) project.write(LOCK_FILES[call.name] ?? 'bun.lock');
   };
 
