@@ -47,7 +47,7 @@ export function quietLoads(
     if (after?.type !== 'file') return JSON.stringify([path, after?.type === 'dir' || after]);
     const bytes = survey.contentAt({ path, entry: after }, { contents });
     const text = bytes && unpacked(bytes)?.toString('latin1');
-    return text && path + text;
+    return text === undefined ? undefined : path + text;
   };
   const printed = Buffer.concat(output.map(({ base64 }) => Buffer.from(base64, 'base64')));
   if (shows(printed.toString('latin1')) || changes.some((change) => shows(textOf(change)))) return undefined;
