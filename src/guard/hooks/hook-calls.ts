@@ -5,6 +5,7 @@ import type { HookEvent, HookVerdict, ToolCall } from '../../core/hook';
 import type { CallTag } from '../../core/proposal';
 import type { GuardApi } from '../../core/protocol';
 import type { Receipt } from '../../core/receipt';
+import { TEST_CONVERSATION } from '../../core/test-call';
 import { privateFolder } from '../../platform/private-files';
 import type { Params } from '../../platform/rpc';
 import { settlementOf } from '../answers';
@@ -54,7 +55,7 @@ export class HookCalls {
   async handle(request: Request, gone: Promise<void>): Promise<HookVerdict> {
     const { event } = request;
     const conversation = `${event.agent}\n${event.conversation}`;
-    this.noteHeard(event.agent);
+    if (!event.conversation.startsWith(TEST_CONVERSATION)) this.noteHeard(event.agent);
     if (event.phase === 'other') return PROCEED;
     if (event.phase === 'stop') {
       await this.closeAbandoned(conversation, this.openIn(conversation));
