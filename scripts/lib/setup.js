@@ -73,7 +73,17 @@ function ensureDependencies() {
   if (fs.lstatSync(path.join(ROOT, 'node_modules'), { throwIfNoEntry: false })?.isSymbolicLink())
     throw new SetupError('node_modules is a link, and does not match package-lock.json. Update its target.');
   console.log('Installing npm dependencies');
-  run(...npmCommand('ci', '--include=dev', '--no-audit', '--no-fund'));
+  run(
+    ...npmCommand(
+      'ci',
+      '--global=false',
+      `--prefix=${ROOT}`,
+      '--include=dev',
+      '--ignore-scripts',
+      '--no-audit',
+      '--no-fund',
+    ),
+  );
 }
 
 /** Installs the named system packages (all by default) and the npm dependencies, where they are missing. */
@@ -83,4 +93,4 @@ function setUp(systemPackages = Object.keys(SYSTEM_PACKAGES)) {
   ensureDependencies();
 }
 
-module.exports = { npmCommand, setUp };
+module.exports = { ensureDependencies, npmCommand, setUp };
