@@ -85,6 +85,9 @@ function checkMonotone({ matrix }: Policy, layer: PolicyFile): void {
 /** Takes from `wanted` only what tightens `base`, and names the keys left out. */
 export function tightenOnly(base: Policy, wanted: Policy): { policy: Policy; loosens: string[] } {
   const adds = (before: string[], after: string[]) => after.some((item) => !before.includes(item));
+  // A glob that starts with `!` takes paths out of a list.
+  const tightening = (list: 'sensitive' | 'protected') =>
+    wanted.paths[list].filter((glob) => !glob.startsWith('!') || base.paths[list].includes(glob));
   const keepsScope = (scope: string[]) => wanted.scopes.some((other) => !adds(scope, other));
   const loosening: Record<string, boolean> = {
     ...Object.fromEntries(
@@ -95,6 +98,8 @@ export function tightenOnly(base: Policy, wanted: Policy): { policy: Policy; loo
     ),
     scope: !base.scopes.every(keepsScope),
     'paths.scratch': adds(base.paths.scratch, wanted.paths.scratch),
+    'paths.sensitive': adds(tightening('sensitive'), wanted.paths.sensitive),
+    'paths.protected': adds(tightening('protected'), wanted.paths.protected),
     'paths.workspace': adds(base.paths.workspace, wanted.paths.workspace),
     'commands.trust': adds(base.commands.trust, wanted.commands.trust),
     'network.allow': adds(base.network.allow, wanted.network.allow),
@@ -110,7 +115,7 @@ export function tightenOnly(base: Policy, wanted: Policy): { policy: Policy; loo
     matrix: buildMatrix((cell) => strictest(verdictAt(base.matrix, cell), verdictAt(wanted.matrix, cell))),
     scopes: [...new Set([...base.scopes, ...wanted.scopes])],
     mode: wanted.mode === 'enforce' ? wanted.mode : base.mode,
-    paths: { ...wanted.paths, scratch: base.paths.scratch, workspace: base.paths.workspace },
+    paths: { ...base.paths, sensitive: tightening('sensitive'), protected: tightening('protected') },
     commands: { ...wanted.commands, trust: base.commands.trust },
     tools: wanted.tools,
     network: base.network,

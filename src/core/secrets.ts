@@ -16,7 +16,7 @@ export const secretsInEnvironment = (env: Record<string, string | undefined>): s
 
 /** The values in a `.env` file that have a secret's name, or that are no plain word or number. */
 export function secretsInDotenv(text: string): string[] {
-  return [...text.matchAll(/^\s*(?:export\s+)?([\w.-]+)\s*=\s*(["']?)(.*?)\2\s*$/gm)].flatMap(
+  return [...text.matchAll(/^\s*(?:export\s+)?([\w.-]+)\s*=\s*(["']?)(.*?)\2(?:[ \t]+#.*)?\s*$/gm)].flatMap(
     ([, name = '', , value = '']) =>
       value.length >= MIN_SECRET_LENGTH &&
       (isSecretVariable(name) || !/^([a-z]+|[\d.]+|https?:\/\/[^@?]*)$/.test(value))
@@ -44,5 +44,5 @@ export function redactByShape(text: string, known: readonly string[]): string {
       `$1${REDACTED}`,
     )
     .replace(/(:\/\/[^\s/:@]{0,200}:)[^\s/@]{1,500}@/g, `$1${REDACTED}@`)
-    .replace(/(\s(?:-u|--user)[ =]["']?[^\s:"']{1,200}:)(?![$\d])[^\s"']+/g, `$1${REDACTED}`);
+    .replace(/(\s(?:-u|--user)[ =]["']?[^\s:"']{1,200}:)(?!\$|\d+(?![^\s"']))[^\s"']+/g, `$1${REDACTED}`);
 }
