@@ -13,6 +13,7 @@ const builds = [
       extension: 'src/editor/extension.ts',
       guard: 'src/guard/main.ts',
       supervisor: 'src/fork/supervisor/main.ts',
+      remote: 'src/fork/remote/runner.ts',
       cli: 'src/cli/main.ts',
       hook: 'src/cli/hook.ts',
       commands: 'src/cli/program.ts',
@@ -25,6 +26,24 @@ const builds = [
     external: ['vscode'],
     // The package's ES module finds its files through import.meta, which a CommonJS bundle lacks.
     alias: { 'web-tree-sitter': require.resolve('web-tree-sitter') },
+  },
+  {
+    ...shared,
+    entryPoints: { daytona: 'src/fork/daytona/service.ts' },
+    platform: 'node',
+    target: 'node20',
+    // Only its CommonJS form names its lazy dependencies in a way that a bundler can follow.
+    alias: { '@daytona/sdk': require.resolve('@daytona/sdk') },
+    // The SDK loads these only for telemetry and for images built from local files.
+    external: [
+      '@aws-sdk/*',
+      '@opentelemetry/sdk-*',
+      '@opentelemetry/exporter-*',
+      '@opentelemetry/otlp-*',
+      '@opentelemetry/instrumentation-*',
+      '@opentelemetry/resources',
+      '@opentelemetry/semantic-conventions',
+    ],
   },
   {
     ...shared,

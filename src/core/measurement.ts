@@ -23,8 +23,10 @@ export interface Measurement {
   diffs?: string;
 }
 
-export type ForkStatus =
-  { state: 'working' | 'off' | 'untried' } | { state: 'unavailable'; cause: string; remedy: string };
+/** `remote` says that measuring uploads the workspace. */
+export type ForkStatus = { remote?: boolean } & (
+  { state: 'working' | 'off' | 'untried' } | { state: 'unavailable'; cause: string; remedy: string }
+);
 
 /** Names a command exactly, with the scripts that it ran, so that a person can trust just that. */
 export interface TrustOffer {

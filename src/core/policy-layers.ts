@@ -25,6 +25,7 @@ export function shippedPolicy(name: ShippedName, layer: PolicyFile): Policy {
     tools: { quarantine: [], block: [] },
     network: { allow: [] },
     limits: { deletes: 0 },
+    daytona: { url: 'https://app.daytona.io/api', image: 'node:22-bookworm', upload: 512, timeout: 300 },
     storage: { quota: 4096, days: 30 },
     fork: { backend: 'auto', timeout: 1, partial: 'BLOCK' },
     review: { wait: 0 },
@@ -40,7 +41,8 @@ export function applyLayer(base: Policy, layer: PolicyFile, shipped: ShippedPoli
 }
 
 function override(base: Policy, layer: PolicyFile): Policy {
-  const { matrix, scope, paths, commands, tools, network, limits, storage, fork, review } = layer.settings;
+  const { matrix, scope, paths, commands, tools, network, limits, storage, daytona, fork, review } =
+    layer.settings;
   const policy: Policy = {
     name: base.name,
     mode: layer.settings.mode ?? base.mode,
@@ -52,6 +54,7 @@ function override(base: Policy, layer: PolicyFile): Policy {
     network: joinLists(base.network, network),
     limits: { ...base.limits, ...limits },
     storage: { ...base.storage, ...storage },
+    daytona: { ...base.daytona, ...daytona },
     fork: { ...base.fork, ...fork },
     review: { ...base.review, ...review },
   };
@@ -126,6 +129,7 @@ export function tightenOnly(base: Policy, wanted: Policy): { policy: Policy; loo
       partial: strictest(base.fork.partial, wanted.fork.partial),
     },
     storage: base.storage,
+    daytona: base.daytona,
     review: wanted.review,
   };
   return { policy, loosens };

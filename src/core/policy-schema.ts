@@ -111,6 +111,20 @@ export const policyFileSchema = section({
       .transform(toVerdict)
       .describe('The verdict for a command measured only in part.'),
   }),
+  daytona: section({
+    image: text
+      .regex(/^[\w./:@-]+$/, 'must name a container image')
+      .describe('A Debian or Ubuntu image with Node 20.19 or later, and your toolchain.'),
+    url: text
+      .regex(
+        /^(https:\/\/|http:\/\/(127\.0\.0\.1|localhost)(:\d+)?(\/|$))\S*$/,
+        'must be an https address, or one on this machine',
+      )
+      .describe("Daytona's API, which receives your workspace and your key."),
+    target: text.describe("Daytona's region."),
+    upload: wholeNumber(1, 10_000).describe('Megabytes that a workspace may have.'),
+    timeout: wholeNumber(1, 3600).describe('Seconds that one request to Daytona may take.'),
+  }),
   review: section({ wait: wholeNumber(0, 3600).describe('Seconds that an agent waits for a person.') }),
 });
 

@@ -27,6 +27,8 @@ export interface Policy {
   tools: { quarantine: string[]; block: string[] };
   network: { allow: string[] };
   limits: { deletes: number };
+  /** `upload` is in megabytes, and `timeout` in seconds. */
+  daytona: { url: string; image: string; target?: string; upload: number; timeout: number };
   /** `quota` is in megabytes. */
   storage: { quota: number; days: number };
   fork: { backend: (typeof FORK_BACKENDS)[number]; timeout: number; partial: Verdict };

@@ -253,6 +253,8 @@ export interface WindowApi {
   flush(params: Nothing): null;
   /** Asks the person, in the panel, to confirm something requested from a terminal. */
   confirm(params: { question: string }): boolean;
+  /** From the editor's SecretStorage. */
+  daytonaKey(params: Nothing): string | null;
   /** The document's text as the editor has it now, or null if it cannot be opened as text. */
   readBuffer(params: { path: string }): string | null;
   /**

@@ -23,7 +23,11 @@ export function activate(context: vscode.ExtensionContext): FirebreakApi {
   const confirm = ({ question }: { question: string }) => questions.ask(question);
 
   const editorGuard = new EditorGuard(dist);
-  const link = new GuardLink(locateWorkspace, dist, { ...editorGuard.handlers, confirm });
+  const link = new GuardLink(locateWorkspace, dist, {
+    ...editorGuard.handlers,
+    confirm,
+    daytonaKey: async () => (await context.secrets.get('daytona.apiKey')) ?? null,
+  });
   editorGuard.start(link);
 
   demo = new DemoSession(dist, confirm);

@@ -1,5 +1,5 @@
 import type { Places } from '../core/classify';
-import type { Operation } from '../core/effects';
+import type { Operation, PathClass } from '../core/effects';
 import type { Entry } from '../core/receipt';
 
 export const FORK_LIMITS = {
@@ -49,6 +49,12 @@ export interface Written {
   mtimeMs: number;
 }
 
+/** A path at which the command depended on what the machine has. */
+export interface Touched {
+  path: string;
+  how: 'missing' | 'listed' | 'changed';
+}
+
 /** What a back end saw. It judges nothing. */
 export interface Observation {
   /** Absent if the command was ended. */
@@ -67,13 +73,16 @@ export interface Observation {
   connections: Connection[];
   /** Why this is not the whole story, one clause each. */
   gaps: string[];
+  /** Only from a fork on another machine than the guard's. */
+  touched?: Touched[];
 }
 
 /** A finished run, whose files can be looked at until it is released. */
 export interface Trial {
   observation: Observation;
-  /** Where this machine can read a written file. */
-  fileFor(path: string): string;
+  contentOf(path: string): Buffer | undefined;
+  /** Where this machine can read a written file. Without it, the trial cannot be landed. */
+  fileFor?(path: string): string;
   /** Asks Git about a repository as the command left it. */
   git: (repository: string, args: string[], input?: string) => Promise<string | undefined>;
   release(): void;
@@ -89,7 +98,17 @@ export class ForkUnavailable extends Error {
   }
 }
 
+/** What a back end needs to know before it sends anything off this machine. */
+export interface Privacy {
+  classOf(path: string): PathClass;
+  /** The real values of secret variables. */
+  secrets: string[];
+  /** The text, less anything shaped like a known provider's token. */
+  withoutTokens(text: string): Promise<string>;
+}
+
 export interface ForkBackend {
+  readonly isRemote?: boolean;
   /** Rejects if nothing could be measured. */
-  run(request: ForkRequest, signal: AbortSignal): Promise<Trial>;
+  run(request: ForkRequest, signal: AbortSignal, privacy: Privacy): Promise<Trial>;
 }

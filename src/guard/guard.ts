@@ -6,7 +6,7 @@ import { Snapshot } from '../runguard/snapshot';
 import { BlobStore } from '../runguard/store';
 import { Windows } from '../runguard/windows';
 import { join } from 'node:path';
-import { LinuxFork } from '../fork/linux/backend';
+import { createBackends } from './measure/backends';
 import { Measurer } from './measure/measurer';
 import { Remembered } from './remembered';
 import { Dispatcher } from './dispatcher';
@@ -83,12 +83,8 @@ export function createGuard(
   const storage = new Storage({ ...state, onChange });
   const userPolicy = new UserPolicy({ ...state, onChange });
   const runs = new Runs({ ...state, stateDir, onChange });
-  const measurer = new Measurer({
-    ...state,
-    remembered,
-    backend: new LinuxFork(join(installation, 'dist', 'supervisor.js'), stateDir),
-    onChange,
-  });
+  const backends = createBackends(stateDir, join(installation, 'dist'), policies, people);
+  const measurer = new Measurer({ ...state, backends, remembered, onChange });
   const settler = new Settler(state);
   const streams = new Streams(actions, queue, settler);
   const dispatcher = new Dispatcher({ ...state, settler });
@@ -100,5 +96,17 @@ export function createGuard(
     ...actions.commands.map((action) => action.receipt.id),
     ...(runs.status ? [runs.status.id] : []),
   ]);
-  return { ...state, userPolicy, storage, hookCalls, remembered, measurer, runs, settler, pipeline, reviews };
+  return {
+    ...state,
+    backends,
+    userPolicy,
+    storage,
+    hookCalls,
+    remembered,
+    measurer,
+    runs,
+    settler,
+    pipeline,
+    reviews,
+  };
 }

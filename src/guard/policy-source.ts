@@ -114,14 +114,15 @@ export class PolicySource {
     try {
       if (unreadable) throw new PolicyError([{ file, line: 1, message: unreadable }]);
       const parsed = parsePolicyFile(file, content ?? Buffer.alloc(0));
-      if (inWorkspace && parsed.settings.fork?.backend === 'daytona') {
-        const message = 'fork.backend daytona uploads the workspace, so only the user policy may choose it';
-        throw new PolicyError([{ file, line: parsed.lineOf(['fork', 'backend']), message }]);
-      }
-      if (inWorkspace && parsed.settings.mode === 'observe') {
-        const message = 'mode observe switches enforcement off, so only the user policy may choose it';
-        throw new PolicyError([{ file, line: parsed.lineOf(['mode']), message }]);
-      }
+      const { fork, mode, daytona } = inWorkspace ? parsed.settings : {};
+      const refuse = (keys: string[], what: string) => {
+        const message = `${what}, so only the user policy may choose it`;
+        throw new PolicyError([{ file, line: parsed.lineOf(keys), message }]);
+      };
+      if (fork?.backend === 'daytona')
+        refuse(['fork', 'backend'], 'fork.backend daytona uploads the workspace');
+      if (daytona) refuse(['daytona'], 'daytona says where the workspace is uploaded');
+      if (mode === 'observe') refuse(['mode'], 'mode observe switches enforcement off');
       const policy = applyLayer(base, parsed, this.shipped);
       this.lastGood.set(file, parsed);
       return policy;

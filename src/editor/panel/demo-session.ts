@@ -61,6 +61,7 @@ export class DemoSession {
       flush: () => null,
       confirm: this.confirm,
       readBuffer: () => null,
+      daytonaKey: () => null,
       writeBuffers: () => false,
     });
     link.onDidChange(() => this.changes.fire());

@@ -8,7 +8,7 @@ import { privateFolder } from '../../platform/private-files';
 import { ConnectionLost, Peer } from '../../platform/rpc';
 import { ForkUnavailable, type ForkBackend, type ForkRequest, type Trial } from '../backend';
 import { mountPoints, planLayout } from './layout';
-import type { SupervisorApi } from './protocol';
+import type { SupervisorApi, SupervisorSettings } from './protocol';
 import { diagnose, findTools } from './tools';
 
 const MAX_SUPERVISORS = 4;
@@ -35,6 +35,7 @@ export class LinuxFork implements ForkBackend {
   constructor(
     private readonly script: string,
     private readonly stateDir: string,
+    private readonly options: Pick<SupervisorSettings, 'foreign'> = {},
   ) {}
 
   async run(request: ForkRequest, signal: AbortSignal): Promise<Trial> {
@@ -73,13 +74,15 @@ export class LinuxFork implements ForkBackend {
       });
       signal.throwIfAborted();
       const folders = new Map(files);
+      const fileFor = (path: string) => {
+        const layer = innermost(path, [...folders.keys()]) ?? path;
+        return join(`/proc/${pid}/root`, folders.get(layer) ?? '/nonexistent', below(path, layer));
+      };
       let released = false;
       return {
         observation,
-        fileFor(path) {
-          const layer = innermost(path, [...folders.keys()]) ?? path;
-          return join(`/proc/${pid}/root`, folders.get(layer) ?? '/nonexistent', below(path, layer));
-        },
+        fileFor,
+        contentOf: (path) => readFileSync(fileFor(path)),
         git: async (repository, args, input = '') =>
           (await peer.call('git', { repository, args, input })) ?? undefined,
         release: () => {
@@ -132,6 +135,7 @@ export class LinuxFork implements ForkBackend {
     void peer.closed.then(() => (supervisor.ready = Promise.resolve(false)));
     try {
       await peer.call('start', {
+        ...this.options,
         tools,
         yard: privateFolder(join(this.stateDir, 'fork')),
         uid: process.getuid?.() ?? 0,

@@ -36,6 +36,8 @@ export interface SupervisorSettings {
   yard: string;
   uid: number;
   gid: number;
+  /** The command is meant for another machine, so what it depends on here is noted too. */
+  foreign?: boolean;
 }
 
 /** What the guard asks of a supervisor, which runs one command at a time. */

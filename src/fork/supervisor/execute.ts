@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { FORK_LIMITS, type ForkRequest, type Observation } from '../backend';
 import type { SupervisorSettings } from '../linux/protocol';
 import { jobScript, WRAPPER } from './sandbox';
+import { Touches } from './touches';
 import { straceArguments, Trace } from './trace';
 
 const POLL_MS = 25;
@@ -49,7 +50,15 @@ export class WaitingSandbox {
         }),
     );
     const writers = STREAMS.map((stream) => openSync(join(yard, stream), constants.O_WRONLY));
-    const argv = [...straceArguments(log), tools.bwrap, ...bwrapArguments, '--', '/bin/sh', '-c', WRAPPER];
+    const argv = [
+      ...straceArguments(log, settings.foreign),
+      tools.bwrap,
+      ...bwrapArguments,
+      '--',
+      '/bin/sh',
+      '-c',
+      WRAPPER,
+    ];
     this.child = spawn(tools.strace, argv, { env: {}, cwd: '/', stdio: ['pipe', ...writers] });
     writers.forEach((writer) => closeSync(writer));
     this.child.stdin?.on('error', () => {});
@@ -71,7 +80,7 @@ export class WaitingSandbox {
 
   async run(request: ForkRequest, signal: AbortSignal): Promise<Execution> {
     const began = performance.now();
-    const trace = new Trace('/');
+    const trace = new Trace('/', this.settings.foreign ? new Touches() : undefined);
     writeFileSync(join(this.settings.yard, 'shared', 'stdin'), Buffer.from(request.stdin ?? '', 'base64'));
     writeFileSync(join(this.settings.yard, 'shared', 'job'), jobScript(request));
     this.child.stdin?.end('go\n');

@@ -82,7 +82,20 @@ export function createSupervisor(): Handlers<SupervisorApi> {
     const changes = changesOn(current, decoys);
     const failures = explainFailures(execution, current, request, settings.uid === 0);
     const gaps = [...new Set([...failures.gaps, ...network.gaps, ...changes.gaps])];
-    return { ...result, ...changes, ...failures, ...network, reads, launches: trace.launches, gaps };
+    if (trace.touches?.isComplete === false) gaps.push('it did too much to follow');
+    if (trace.touches)
+      for (const pid of trace.missedSignals)
+        if (pid > trace.taskCount + 2) gaps.push(`it signals process ${pid}, which is outside the fork`);
+    return {
+      ...result,
+      ...changes,
+      ...failures,
+      ...network,
+      reads,
+      launches: trace.launches,
+      gaps,
+      touched: trace.touches?.all,
+    };
   }
 
   return {

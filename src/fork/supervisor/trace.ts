@@ -1,10 +1,13 @@
 import { isAbsolute, join, normalize } from 'node:path';
 import type { Operation } from '../../core/effects';
 import type { Launch } from '../backend';
+import type { Touches } from './touches';
 
 const OPENS = ['open', 'openat', 'openat2', 'creat'];
 const SPAWNS = ['clone', 'clone3', 'fork', 'vfork'];
 const ACCESSES = ['access', 'faccessat', 'faccessat2'];
+/** Too frequent to trace on the command's own machine, where their answers are the real ones. */
+const LOOKS = ['stat', 'lstat', 'newfstatat', 'statx'];
 const SENDS = ['connect', 'sendto', 'sendmsg', 'sendmmsg'];
 /** What each call does to the paths that it names, in order. */
 const WRITES: Record<string, (Operation | undefined)[]> = {
@@ -37,12 +40,12 @@ const TRACED = [
   'io_uring_setup',
 ];
 
-export const straceArguments = (log: string): string[] => [
+export const straceArguments = (log: string, foreign = false): string[] => [
   ...['-f', '-q', '-y', '-s', '256', '--seccomp-bpf', '--pidns-translation', '-e', 'signal=none', '-o', log],
   // io_uring would open and connect with no call that could be traced. Programs fall back when it is missing.
   ...[
     '-e',
-    `trace=${TRACED.map((name) => `?${name}`).join(',')}`,
+    `trace=${[...TRACED, ...(foreign ? LOOKS : [])].map((name) => `?${name}`).join(',')}`,
     '-e',
     'inject=?io_uring_setup:error=ENOSYS',
   ],
@@ -102,7 +105,10 @@ export class Trace {
   /** A child can be logged before the call that made it returns. */
   private readonly early = new Map<string, string[]>();
 
-  constructor(private readonly cwd: string) {}
+  constructor(
+    private readonly cwd: string,
+    readonly touches?: Touches,
+  ) {}
 
   get started(): boolean {
     return this.launches.length > 0;
@@ -156,9 +162,22 @@ export class Trace {
       this.failures.set(`${call} ${error} ${operations.join()} ${failure.paths.join('\0')}`, failure);
     };
 
+    if (
+      this.touches &&
+      (LOOKS.includes(call) || ACCESSES.includes(call) || call.startsWith('execve') || call === 'chdir')
+    )
+      this.touches.note(paths()[0], undefined, error);
+    if (this.touches && WRITES[call])
+      paths().forEach((path, at) => this.touches?.note(path, WRITES[call]?.[at], error));
     if (OPENS.includes(call)) {
       const flags = args.slice(args.lastIndexOf('"'));
       const writes = call === 'creat' || /O_(WRONLY|RDWR|CREAT|TRUNC)/.test(flags);
+      const opened = this.touches && (error ? paths()[0] : decode(/<(.*)>/.exec(result)?.[1] ?? ''));
+      this.touches?.note(
+        opened,
+        writes ? 'modify' : /O_DIRECTORY/.test(flags) && !/O_PATH/.test(flags) ? 'read' : undefined,
+        error,
+      );
       if (error && (writes || !UNINTERESTING_READ.test(paths()[0] ?? '')))
         fail([writes ? 'modify' : undefined]);
       else if (!error && call !== 'creat' && !/O_(WRONLY|DIRECTORY|PATH)/.test(flags))
@@ -217,5 +236,6 @@ export class Trace {
         ? decode(path)
         : join(task.place.cwd, decode(path));
     this.dials.set(address, { address, datagram, error });
+    if (!abstract) this.touches?.note(address, undefined, error);
   }
 }

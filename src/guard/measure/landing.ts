@@ -83,7 +83,7 @@ export class Landing {
       );
       if (failure) throw new Error(`${failure.path}: ${failure.cause}`);
       for (const { path } of changes.filter(isLarge))
-        replace(path, (draft) => copyFileSync(trial.fileFor(path), draft));
+        replace(path, (draft) => copyFileSync(trial.fileFor?.(path) ?? '', draft));
     };
 
     writeAll(this.changes.filter(isNewObject));

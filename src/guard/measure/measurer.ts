@@ -3,15 +3,24 @@ import { decide } from '../../core/firewall';
 import type { ForkStatus } from '../../core/measurement';
 import type { CommandAction } from '../../core/proposal';
 import type { GuardStatus } from '../../core/protocol';
-import { ForkUnavailable, type ForkBackend, type ForkRequest, type Trial } from '../../fork/backend';
+import { secretsInEnvironment } from '../../core/secrets';
+import {
+  ForkUnavailable,
+  type ForkBackend,
+  type ForkRequest,
+  type Privacy,
+  type Trial,
+} from '../../fork/backend';
 import { Honeytokens } from '../../fork/honeytokens';
 import { messageOf, UserError } from '../../platform/errors';
 import type { RunGuard, Watch } from '../../runguard/runguard';
 import type { Assessment, Judge } from '../judge';
 import { newId } from '../receipts/receipts';
-import { redactorFor } from '../receipts/redactor';
+import { redactorFor, redactTokens } from '../receipts/redactor';
 import type { Remembered } from '../remembered';
 import type { Site } from '../site';
+import type { Survey } from '../survey/survey';
+import type { Backends } from './backends';
 import { DecoyPlacer } from './decoys';
 import { withRememberedLoads } from './secret-loads';
 import { accountForTrial, type TrialAccount } from './trial-effects';
@@ -40,7 +49,7 @@ export interface MeasurerParts {
   site: Site;
   judge: Judge;
   runGuard: RunGuard;
-  backend: ForkBackend;
+  backends: Backends;
   remembered: Remembered;
   onChange: () => void;
 }
@@ -49,7 +58,7 @@ const isOpaque = (effect: Effect) => effect.kind === 'hazard' && effect.hazard =
 
 /** Completes the reading of an opaque command by trying it in a fork. */
 export class Measurer {
-  private lastStatus: ForkStatus = { state: 'untried' };
+  private readonly statuses = new Map<ForkBackend, ForkStatus>();
   private readonly placer = new DecoyPlacer();
   private readonly running = new Map<
     string,
@@ -59,14 +68,9 @@ export class Measurer {
   constructor(private readonly parts: MeasurerParts) {}
 
   get status(): ForkStatus {
-    const { backend } = this.parts.judge.terms().policy.fork;
-    if (backend === 'daytona')
-      return {
-        state: 'unavailable',
-        cause: 'this release has no daytona back end',
-        remedy: 'Set fork.backend to auto.',
-      };
-    return backend === 'off' ? { state: 'off' } : this.lastStatus;
+    if (this.parts.judge.terms().policy.fork.backend === 'off') return { state: 'off' };
+    const { backend } = this;
+    return { ...(this.statuses.get(backend) ?? { state: 'untried' }), remote: backend.isRemote };
   }
 
   get measuring(): GuardStatus['measuring'] {
@@ -90,13 +94,14 @@ export class Measurer {
       places,
       decoys: [],
     };
+    if (this.status.state === 'off') return this.status;
+    const { backend } = this;
     try {
-      if (this.status === this.lastStatus)
-        (await this.parts.backend.run(request, new AbortController().signal)).release();
-      this.setStatus({ state: this.status === this.lastStatus ? 'working' : 'untried' });
+      const survey = this.parts.judge.survey(this.parts.judge.terms());
+      (await backend.run(request, new AbortController().signal, privacyFor(survey, {}))).release();
+      this.setStatus(backend, { state: 'working' });
     } catch (error) {
-      const remedy = error instanceof ForkUnavailable ? error.remedy : 'Run "firebreak stop", and try again.';
-      this.setStatus({ state: 'unavailable', cause: messageOf(error), remedy });
+      this.noteFailure(backend, error);
     }
     return this.status;
   }
@@ -179,15 +184,19 @@ export class Measurer {
     let trial: Trial | undefined;
     const release = () => (trial?.release(), watch?.stop());
     try {
-      watch = toLand ? await runGuard.watch() : undefined;
+      const { backend } = this;
+      watch = toLand && !backend.isRemote ? await runGuard.watch() : undefined;
       const survey = judge.survey(terms);
       const tokens = new Honeytokens();
       const decoys = this.placer.decoys(survey.classifier, tokens);
-      const env = tokens.environment(proposal.env ?? (process.env as Record<string, string>));
+      const realEnv = proposal.env ?? (process.env as Record<string, string>);
+      const env = tokens.environment(realEnv);
       const began = Date.now();
       trial = await this.run(
+        backend,
         { ...action, env, decoys, places: site.places, timeoutMs: terms.policy.fork.timeout * 1000 },
         entry.cancel.signal,
+        privacyFor(survey, realEnv),
       );
       return {
         ...(await accountForTrial(trial, { survey, policy: terms.policy, tokens, decoys })),
@@ -206,25 +215,47 @@ export class Measurer {
     }
   }
 
-  private async run(request: ForkRequest, signal: AbortSignal): Promise<Trial> {
-    const { status } = this;
-    if (status.state === 'unavailable' && status !== this.lastStatus)
-      throw new ForkUnavailable(status.cause, status.remedy);
+  private get backend(): ForkBackend {
+    const { backends, judge } = this.parts;
+    return judge.terms().policy.fork.backend === 'daytona' ? backends.daytona : backends.local;
+  }
+
+  private async run(
+    backend: ForkBackend,
+    request: ForkRequest,
+    signal: AbortSignal,
+    privacy: Privacy,
+  ): Promise<Trial> {
     try {
-      const trial = await this.parts.backend.run(request, signal);
-      this.setStatus({ state: 'working' });
+      const trial = await backend.run(request, signal, privacy);
+      this.setStatus(backend, { state: 'working' });
       return trial;
     } catch (error) {
-      if (!(error instanceof ForkUnavailable)) throw error;
+      if (backend.isRemote && !signal.aborted) this.noteFailure(backend, error);
+      if (backend.isRemote || !(error instanceof ForkUnavailable)) throw error;
       // The fault may be this command's own, such as a folder that is gone; only a probe can say.
       if ((await this.probe()).state === 'working') throw new Error(error.message, { cause: error });
       throw error;
     }
   }
 
-  private setStatus(status: ForkStatus): void {
-    const changed = JSON.stringify(status) !== JSON.stringify(this.lastStatus);
-    this.lastStatus = status;
+  private noteFailure(backend: ForkBackend, error: unknown): void {
+    const usual = backend.isRemote
+      ? "Check your Daytona account, its API key and the policy's daytona settings."
+      : 'Run "firebreak stop", and try again.';
+    const remedy = error instanceof ForkUnavailable ? error.remedy : usual;
+    this.setStatus(backend, { state: 'unavailable', cause: messageOf(error), remedy });
+  }
+
+  private setStatus(backend: ForkBackend, status: ForkStatus): void {
+    const changed = JSON.stringify(status) !== JSON.stringify(this.statuses.get(backend));
+    this.statuses.set(backend, status);
     if (changed) this.parts.onChange();
   }
 }
+
+const privacyFor = ({ classifier }: Survey, env: Record<string, string>): Privacy => ({
+  classOf: (path) => classifier.classOf(path, 'modify'),
+  secrets: secretsInEnvironment(env),
+  withoutTokens: redactTokens,
+});

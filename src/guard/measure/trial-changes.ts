@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { sha256 } from '../../core/digest';
 import { hashOf, sameEntry } from '../../core/entries';
@@ -50,7 +49,7 @@ export function changesOfTrial(trial: Trial, survey: Survey): TrialChanges {
   const byHash = new Map(written.map(({ path, entry }) => [hashOf(entry), path]));
   const get = (hash: string) => {
     const path = byHash.get(hash);
-    return path === undefined ? undefined : readFileSync(trial.fileFor(path));
+    return path === undefined ? undefined : trial.contentOf(path);
   };
   return { changes: [...changes.values()], times, contents: { get } };
 }

@@ -199,7 +199,8 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
       site.setRoots([...people.roots, ...checked]);
       people.attach(client, checked);
       guard.storage.prepare();
-      if (measurer.status.state === 'untried') void measurer.probe();
+      // A remote probe would upload the workspace of every window that opens.
+      if (measurer.status.state === 'untried' && !measurer.status.remote) void measurer.probe();
       return statusOf(guard);
     },
     unsaved: ({ paths }) => (people.setUnsaved(client, paths), null),

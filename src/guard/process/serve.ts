@@ -46,6 +46,7 @@ export async function serve(workspace: Workspace, installation: string): Promise
   const stopping = new AbortController();
   // The reply to `stop` must leave first.
   const stop = () => void setTimeout(() => stopping.abort());
+  process.once('SIGTERM', stop);
   let clients = 0;
   let lastUsed = Date.now();
   server.on('connection', (socket) => {
@@ -75,6 +76,7 @@ export async function serve(workspace: Workspace, installation: string): Promise
     rest = Math.max(UPKEEP_MS, REST_FACTOR * (Date.now() - began));
     await guard.storage.upkeep(Date.now() - lastUsed > QUIET_MS).catch(console.error);
   }
+  await guard.backends.daytona.close();
 }
 
 /** On a full disk the log cannot say why the guard does not start, so each client is told. */

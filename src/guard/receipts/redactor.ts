@@ -27,7 +27,7 @@ function dotenvSecrets(root: string): string[] {
     .flatMap((file) => secretsInDotenv(contentOf(file)?.toString() ?? ''));
 }
 
-async function redactTokens(text: string): Promise<string> {
+export async function redactTokens(text: string): Promise<string> {
   // Every token that the rules know has a long unbroken run, which spares most text the rules' cost.
   if (!/[\w+/-]{20}/.test(text)) return text;
   const [{ lintSource }, { creator }] = await Promise.all([

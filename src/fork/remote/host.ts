@@ -1,0 +1,26 @@
+/** A rented Linux machine with no network. */
+export interface RemoteHost {
+  upload(path: string, content: Buffer): Promise<void>;
+  download(path: string): Promise<Buffer>;
+  run(command: string, seconds: number): Promise<{ exitCode: number; output: string }>;
+}
+
+export interface RemoteSettings {
+  url: string;
+  image: string;
+  target?: string;
+  key: string;
+  /** Seconds that one request to the service may take. */
+  timeout: number;
+}
+
+/** A service that rents them. Its errors name their cause, and never hold the key. */
+export interface RemoteService {
+  /** The machine ends by itself after `minutes`. */
+  create(name: string, minutes: number): Promise<RemoteHost>;
+  /** Succeeds if there is no such machine. */
+  remove(name: string): Promise<void>;
+}
+
+/** Where the runner and its files are kept on the machine. */
+export const RUNNER_FOLDER = '/var/tmp/firebreak-runner';
