@@ -12,7 +12,7 @@ const logged = (project, ...options) =>
 const minute = (n) => new Date(Date.UTC(2026, 0, 1, 0, n)).toISOString();
 const receipt = (id, fields) => ({
   ...{ id, at: minute(0), agent: 'a', kind: 'edit', summary: id, outcome: 'kept', verdict: 'ALLOW' },
-  ...{ effects: [], kept: [], restored: [], checkpoint: null, ...fields },
+  ...{ rule: 'matrix', reason: 'Allowed.', effects: [], kept: [], restored: [], checkpoint: null, ...fields },
 });
 
 describe('the timeline', () => {
