@@ -30,6 +30,10 @@ describe('the timeline', () => {
 
   async function expectAccessible() {
     const receipts = panel.getByRole('region', { name: 'Receipts' });
+    // The page is transparent, and axe cannot see the side bar behind its frame.
+    await panel
+      .locator('body')
+      .evaluate(({ style }) => (style.background = 'var(--vscode-sideBar-background)'));
     await receipts.evaluate((_, source) => void (0, eval)(source), axe.source);
     const { violations } = await receipts.evaluate((element) => globalThis.axe.run(element));
     assert.deepEqual(
