@@ -1,7 +1,10 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { codeOf } from '../../platform/errors';
+
+const REGISTERED_WITHIN_MS = 20_000;
 
 export async function openWalkthrough({ extension }: vscode.ExtensionContext): Promise<void> {
   await vscode.commands.executeCommand('workbench.action.openWalkthrough', `${extension.id}#start`);
@@ -20,5 +23,23 @@ export async function openOnFirstRun(context: vscode.ExtensionContext): Promise<
     if (codeOf(error) === 'EEXIST') return;
     throw error;
   }
+  await untilRegistered(context);
   await openWalkthrough(context);
+}
+
+/**
+ * Until VS Code has registered a walkthrough, it opens its own in its place. No API tells when that is, but
+ * unticking a step, which on a first run has no tick, fails until then.
+ */
+async function untilRegistered({ extension }: vscode.ExtensionContext): Promise<void> {
+  for (const deadline = Date.now() + REGISTERED_WITHIN_MS; Date.now() < deadline; await sleep(200)) {
+    const untick = vscode.commands.executeCommand('welcome.markStepIncomplete', `${extension.id}#start#test`);
+    if (
+      await untick.then(
+        () => true,
+        () => false,
+      )
+    )
+      return;
+  }
 }
