@@ -1,7 +1,7 @@
 import type { Call, ProgramTable } from '../../call';
 import { needsReview } from '../remote/hazards';
 
-const READING = new Set(['check', 'measure', 'log', 'show', 'verify', 'pending', 'doctor', 'demo', 'help']);
+const READING = new Set('check measure explain log show export verify pending doctor demo help'.split(' '));
 const FOR_A_PERSON =
   'approve|reject|release|undo|redo|gc|run|stop|install|uninstall|hook|gate|settle|policy\\s+(?:accept|trust)';
 const NESTED_TAMPERING = new RegExp(`\\bfirebreak(@\\S+)?\\s+(-\\S+\\s+)*(${FOR_A_PERSON})\\b`);
