@@ -216,8 +216,21 @@ describe('off switches', () => {
     const [commented, trailing] = [`// note\n${OURS}`, OURS.replace(/\}$/, ',}')];
     assertSorts((format) => disarms(format, OURS, commented), 'json codex', 'commented editor');
     assertSorts((format) => disarms(format, OURS, trailing), 'json commented', 'editor');
-    assert.ok(!disarms('json', commented, trailing), 'it was not loaded before');
+    assertSorts((format) => disarms(format, OURS, `\ufeff${OURS}`), 'json commented', 'editor');
+    assertSorts((format) => disarms(format, OURS, `${OURS}}`), 'json editor', []);
+    assert.ok(disarms('json', commented, trailing), 'one fault does not excuse another');
+    assert.ok(disarms('json', trailing, `// note\n${trailing}`));
+    assert.ok(!disarms('json', commented, `${commented}\n`), 'it had that fault before');
+    assert.ok(!disarms('json', `${OURS}}`, commented), 'no agent loaded it before');
     assert.ok(!disarms('json', '{}', '{'), 'it holds no entry');
+  });
+
+  it('reads UTF-16, and lets a file leave that encoding but not enter it', () => {
+    const wide = (text) => Buffer.from(`\ufeff${text}`, 'utf16le').toString();
+    assert.ok(switchesOff('json')(wide('{"disableAllHooks":true}')));
+    assert.ok(disarms('editor', OURS, wide(OURS)));
+    assert.ok(disarms('json', wide(OURS), `\ufeff${OURS}`));
+    assert.ok(!disarms('json', wide(OURS), OURS));
   });
 
   it('lets an unreadable text be replaced only if neither text has a switch or an entry', () => {

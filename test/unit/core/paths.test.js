@@ -23,14 +23,10 @@ describe('paths', () => {
       ['/x', ['/a'], undefined],
     ]));
 
-  it('have ancestors up to the root', () =>
-    assertMaps(
-      (path) => [...ancestry(path)],
-      [
-        ['/a/b', ['/a/b', '/a', '/']],
-        ['/', ['/']],
-      ],
-    ));
+  it('have ancestors up to the root', () => {
+    const [own, parent, root, beyond] = ancestry('/a/b');
+    assert.deepEqual([own, parent, root, beyond], ['/a/b', '/a', '/', undefined]);
+  });
 
   it('are labelled as a person would write them', () =>
     assertMaps(

@@ -13,6 +13,8 @@ describe('a policy file', () => {
     'Windows separators in single quotes': PLAIN.replace('"src/new/**"', "'.\\src\\new\\**'"),
     'UTF-16': Buffer.from(`\ufeff${PLAIN}`, 'utf16le'),
     'big-endian UTF-16': Buffer.from(`\ufeff${PLAIN}`, 'utf16le').swap16(),
+    'no-break spaces':
+      'extends:\u00a0strict\nscope:\n\u00a0\u00a0-\u00a0src/new/**\nmatrix:\n\u00a0\u00a0modify: {\u00a0workspace: quarantine }',
     'lone carriage returns': PLAIN.replaceAll('\n', '\r'),
     'one item with no brackets': PLAIN.replace('["src/new/**"]', 'src/new/**'),
     'keys with no value': `${PLAIN}paths:\ncommands:\n  trust:\n`,
@@ -40,6 +42,8 @@ describe('a policy file', () => {
     ['scope: [a\nlimits: {', /policy\.yaml:\d: not valid YAML/],
     ['scope: [a]\nscope: [b]', /:2: not valid YAML: Map keys must be unique/],
     ['paths:\n  protected:\n    - *.pem', /:3: .*needs quotes/],
+    ['```yaml\nversion: 1\n```', /:1: a Markdown fence \(```\) is not YAML/],
+    ['version: 1\n```', /:2: a Markdown fence/],
     ['- a list', /:1: the policy must hold keys and values/],
     [`scope: ${'['.repeat(5000)}`, /nested more than 16 deep/],
     [`scope: ["${'{a,b}'.repeat(40)}"]`, /at most 256 alternatives/],
@@ -55,6 +59,9 @@ describe('a policy file', () => {
     for (const comment of ['#þ', '#ÿ'])
       assert.deepEqual(parse(Buffer.from(`${comment}\nversion: 1`, 'latin1')).settings, { version: 1 });
   });
+
+  it('keeps a no-break space inside a name', () =>
+    assert.deepEqual(parse('scope: my\u00a0notes').settings, { scope: ['my\u00a0notes'] }));
 
   it('keeps backslashes wherever a quoted text stands', () =>
     assertMaps(

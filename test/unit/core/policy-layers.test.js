@@ -19,6 +19,7 @@ describe('layers of policy', () => {
       network: { allow: [] },
       limits: { deletes: 0 },
       storage: { quota: 4096, days: 30 },
+      daytona: { url: 'https://app.daytona.io/api', image: 'node:22-bookworm', upload: 512, timeout: 300 },
       fork: { backend: 'auto', timeout: 1, partial: 'BLOCK' },
       review: { wait: 0 },
     }));
@@ -116,6 +117,18 @@ describe('layers of policy', () => {
         table.map(([text, key]) => [text, { policy: policyFrom(BASE), loosens: [key] }]),
       );
     });
+
+    it('cannot take a path out of the sensitive or protected lists', () => {
+      for (const list of ['sensitive', 'protected']) {
+        const base = policyFrom(`paths: { ${list}: [data, "!data/tmp"] }`);
+        const { policy, loosens } = tightened(`paths: { ${list}: ["!data", keys] }`, base);
+        assert.deepEqual([policy.paths[list], loosens], [['data', '!data/tmp', 'keys'], [`paths.${list}`]]);
+        assert.deepEqual(tightened('', base), { policy: base, loosens: [] });
+      }
+    });
+
+    it('cannot send the workspace to another server', () =>
+      assert.deepEqual(tightened('daytona: { url: "https://a.test" }').policy, policyFrom(BASE)));
 
     it('apply in full if they only tighten', () => {
       const text = 'extends: read-only\ntools: { block: [a] }\nfork: { timeout: 5 }\nreview: { wait: 1 }';

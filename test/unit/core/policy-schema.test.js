@@ -2,7 +2,7 @@ const assert = require('node:assert/strict');
 const { readFileSync } = require('node:fs');
 const { policyJsonSchema, SCHEMA_FILE } = require('../../../scripts/policy-schema');
 const { policyFileSchema } = require('../../../src/core/policy-schema.ts');
-const { assertMaps } = require('../../support/examples');
+const { assertMaps, assertSorts } = require('../../support/examples');
 
 const faultsOf = (settings) =>
   policyFileSchema
@@ -36,6 +36,7 @@ describe("the policy's schema", () => {
 
   it('says what a wrong value must be', () =>
     assertMaps(faultsOf, [
+      [{ daytona: { image: 'node; ls' } }, 'must name a container image'],
       [{ mode: 1 }, 'must be one of: enforce, observe'],
       [{ fork: { partial: 'allow' } }, 'must be one of: quarantine, block'],
       [{ scope: { src: true } }, 'must be a list'],
@@ -43,6 +44,13 @@ describe("the policy's schema", () => {
       [{ scope: ['{1..9}'] }, 'must not use a {a..b} range; use [a-b] or *'],
       [{ tools: { block: Array(1001).fill('a') } }, 'must have at most 1000 items'],
     ]));
+
+  it("takes for Daytona's address only https, or this machine", () =>
+    assertSorts(
+      (url) => faultsOf({ daytona: { url } }) === 'must be an https address, or one on this machine',
+      'http://a.test http://localhost.a.test http://127.0.0.1:80@a.test x-https://a.test https://a.test/a␣b',
+      'https://a.test/api http://localhost http://127.0.0.1:3000/api',
+    ));
 
   it('ships a JSON Schema that matches the parser (node scripts/policy-schema.js rewrites it)', () => {
     assert.deepEqual(

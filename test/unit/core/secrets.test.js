@@ -28,6 +28,10 @@ describe('secret values', () => {
       ['TOKEN=abcdefgh\r\nSHORT_TOKEN=abcdefg\nPASSWORD=12345678', ['abcdefgh', '12345678']],
       ['  export   TOKEN  =  abcdefgh  ', ['abcdefgh']],
       ['db.password="two words"\napi-key=\'a "b" c d\'', ['two words', 'a "b" c d']],
+      [
+        'TOKEN=abcdefgh  # prod\nB_TOKEN="abc defg" # test\nC_TOKEN=abcd#efgh',
+        ['abcdefgh', 'abc defg', 'abcd#efgh'],
+      ],
       ['# TOKEN=abcdefgh', []],
     ]));
 
@@ -79,6 +83,7 @@ describe('redaction', () => {
     assertHides(
       'curl -u me:«abc» a.test',
       'curl --user="me:«abc»" a.test',
+      'curl -u me:«12password» a.test',
       'curl -u me:$PASS a.test',
       'docker run -u 1000:1000 app',
       'sort-u a:b',
