@@ -69,6 +69,8 @@ export interface PendingItem extends Decision {
   alwaysLine?: string;
   /** Whether some of its files can be approved without the rest. */
   splittable: boolean;
+  /** Whether Firebreak can write it after the agent has moved on. Otherwise an approval admits one retry. */
+  appliesLate: boolean;
   /** When the agent stops waiting; absent once it has moved on. */
   waitingUntil?: string;
 }

@@ -165,6 +165,7 @@ export class ReviewQueue {
       ...{ id, at, agent, kind, summary, cwd, effects, verdict, rule, reason, measurement, ...shown },
       alwaysLine: item.always && lineOf(item.always),
       splittable: isSplittable(item),
+      appliesLate: action.kind === 'edit' && action.changes.every(({ op }) => op !== 'unknown'),
       rememberable: trust !== undefined,
       // The person must see the command exactly as it would run, so this one is not redacted.
       command:

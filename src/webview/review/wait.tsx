@@ -4,8 +4,8 @@ import { useNow } from '../parts';
 const clock = (seconds: number) => `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
 
 /** How long the agent will still wait, and what an approval does after that. */
-export function Wait({ item: { waitingUntil, command } }: { item: PendingItem }) {
-  const late = command === undefined ? 'applies the edit' : 'admits one retry';
+export function Wait({ item: { waitingUntil, appliesLate } }: { item: PendingItem }) {
+  const late = appliesLate ? 'applies the edit' : 'admits one retry';
   return waitingUntil ? (
     <p class="muted wait">
       The agent waits <Countdown until={waitingUntil} /> more. After that, approving {late}.
