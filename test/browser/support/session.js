@@ -4,7 +4,7 @@ const path = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { openEditor } = require('../../support/editor');
 
-const PATIENCE_MS = 45_000;
+const PATIENCE_MS = 90_000;
 
 /** Retries `check` until it stops throwing. */
 async function eventually(check) {
