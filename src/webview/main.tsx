@@ -12,6 +12,7 @@ function Page({ state }: { state: PanelState }) {
   const status = state.connection.kind === 'up' ? state.connection.status : undefined;
   return (
     <ShownSource.Provider value={state.source}>
+      <h1 class="spoken">Firebreak</h1>
       <Banners state={state} />
       {status && <Pending items={status.pending} reviewAsked={state.reviewAsked} />}
       {status && <Timeline state={state} />}

@@ -167,7 +167,7 @@ describe('fast review', () => {
     const [call] = await propose('always');
     await session.press('Always allow…');
     const line = await pending.locator('.always .command').innerText();
-    assert.equal(line, `paths: { workspace: ["${session.fileAt(workflow('always'))}"] }`);
+    assert.equal(line, `paths: { workspace: ['${session.fileAt(workflow('always'))}'] }`);
     assert.equal(policy(), 'version: 1\n');
     await session.press('Add and approve');
     assert.equal((await call).denied, false);

@@ -41,7 +41,7 @@ describe('the panel at 250 px', () => {
   describe('with waiting items, an opened receipt and an undo preview', () => {
     before(async () => {
       const { page, pending } = session;
-      await page.setViewportSize({ width: 900, height: 2600 });
+      await page.setViewportSize({ width: 900, height: 3200 });
       void agent.write(WORKFLOW, `name: CI\non: ${LONG}\n`);
       await session.press('Always allow…');
       void agent.addFiles({ '.vscode/tasks.json': '{}', [`src/${LONG}.md`]: 'notes' });
@@ -56,12 +56,12 @@ describe('the panel at 250 px', () => {
       session.writePolicy('version: 1\nmode: observe\n');
       await panel.getByRole('alert', { name: 'Observe only' }).waitFor();
       await resizePanel(session, 250);
-      await pending.first().focus();
     });
 
     for (const kind of Object.keys(THEMES))
       it(`fits, and passes axe-core, in the ${kind} theme`, async () => {
         await useTheme(session, kind);
+        await session.pending.first().focus();
         await session.screenshot(`theme-${kind}`);
         assert.deepEqual([...(await overflowing(session)), ...(await accessibilityFaults(session))], []);
       });

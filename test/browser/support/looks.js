@@ -1,27 +1,28 @@
 const assert = require('node:assert/strict');
-const fs = require('node:fs');
 const axe = require('axe-core');
 const { eventually } = require('./session');
 
 /** By the kind that VS Code tells the page. */
 const THEMES = {
-  dark: 'Default Dark Modern',
-  light: 'Default Light Modern',
-  'high-contrast': 'Default High Contrast',
-  'high-contrast-light': 'Default High Contrast Light',
+  dark: 'Dark Modern',
+  light: 'Light Modern',
+  'high-contrast': 'Dark High Contrast',
+  'high-contrast-light': 'Light High Contrast',
 };
 
-async function useTheme({ panel, profile }, kind) {
-  const file = profile.settingsFile;
-  const settings = JSON.parse(fs.readFileSync(file, 'utf8'));
-  fs.writeFileSync(file, JSON.stringify({ ...settings, 'workbench.colorTheme': THEMES[kind] }));
+async function useTheme({ page, panel, runCommand }, kind) {
+  await runCommand('Preferences: Color Theme');
+  await page.getByPlaceholder('Select Color Theme').fill(THEMES[kind]);
+  await page.locator('.quick-input-list').getByText(THEMES[kind], { exact: true }).first().click();
+  await page.locator('.quick-input-widget').waitFor({ state: 'hidden' });
   await panel.locator(`body[data-vscode-theme-kind="vscode-${kind}"]`).waitFor();
 }
 
 /** Drags the side bar's edge until the page is this wide. */
 const resizePanel = ({ page, panel }, width) =>
   eventually(async () => {
-    const pageWidth = () => panel.locator('body').evaluate((body) => body.ownerDocument.defaultView.innerWidth);
+    const pageWidth = () =>
+      panel.locator('body').evaluate((body) => body.ownerDocument.defaultView.innerWidth);
     const bar = await page.locator('.part.sidebar').boundingBox();
     const [x, y] = [bar.x + bar.width, bar.y + 15];
     const change = width - (await pageWidth());
@@ -43,7 +44,10 @@ async function accessibilityFaults({ panel }) {
     style.background = 'var(--vscode-sideBar-background)';
     return ownerDocument.defaultView.axe.run(ownerDocument);
   });
-  assert.ok(passes.some(({ id }) => id === 'color-contrast'), 'No contrast was measured.');
+  assert.ok(
+    passes.some(({ id }) => id === 'color-contrast'),
+    'No contrast was measured.',
+  );
   return violations.flatMap(({ id, nodes }) =>
     nodes.map(({ target, any }) => `${id}: ${target.join(' ')} ${any[0]?.message ?? ''}`),
   );
