@@ -24,8 +24,13 @@ class Person {
     for (const { id, revision, summary, rule, reason, alwaysLine, rememberable, waitingUntil } of pending) {
       if (!waitingUntil || this.answered.has(id)) continue;
       this.answered.add(id);
-      const choice = rememberable ? { remember: true } : alwaysLine ? { always: true } : {};
-      const answer = rememberable ? 'Remember' : alwaysLine ? `Always allow: ${alwaysLine}` : 'Approve';
+      // The panel's one button prefers the policy line too.
+      const choice = alwaysLine ? { always: true } : rememberable ? { remember: true } : {};
+      const answer = alwaysLine
+        ? `Always allow: ${alwaysLine}`
+        : rememberable
+          ? 'Always allow: remembered'
+          : 'Approve';
       this.prompts.push({ summary, rule, reason, answer });
       await this.window.call('approve', { id, revision, ...choice });
     }

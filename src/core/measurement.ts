@@ -32,4 +32,6 @@ export type ForkStatus = { remote?: boolean } & (
 export interface TrustOffer {
   key: string;
   scripts: Record<string, string>;
+  /** What it covers, where that is not just the one command. */
+  summary?: string;
 }

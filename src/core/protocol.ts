@@ -65,6 +65,8 @@ export interface PendingItem extends Decision {
   measurement?: Measurement;
   /** Whether an approval can be remembered. */
   rememberable: boolean;
+  /** What remembering would allow, where that is not just this one action. */
+  remembers?: string;
   /** The line that "Always allow" would add to the user's policy. */
   alwaysLine?: string;
   /** Whether some of its files can be approved without the rest. */

@@ -50,6 +50,8 @@ function* candidatesFor(
   );
   if (file && !/[{}\n]/.test(file))
     yield ['paths', 'workspace', escape(file.replaceAll('\\', '/'), { windowsPathsNoEscape: true })];
+  // Remembering that a secret is loaded keeps the fork, which trusting the command would skip.
+  if (receipt.trust?.summary) return;
   // With no trust offer, the fork saw a write or a loss that must be judged each time. A redacted line holds a secret.
   if (
     action.kind === 'command' &&

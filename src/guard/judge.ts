@@ -14,7 +14,7 @@ import type { Admitted } from './admitted';
 import type { Measured } from './measure/measurer';
 import { knownSecrets } from './receipts/redactor';
 import { effectsOfName, effectsOfTool } from './survey/tool-effects';
-import { trustKeyOf, waived, type Remembered } from './remembered';
+import { coveredBy, waived, type Remembered } from './remembered';
 import { isAgentsScript, scriptDigests } from './survey/scripts';
 import type { PolicySource } from './policy-source';
 import type { Site } from './site';
@@ -156,7 +156,7 @@ export class Judge {
             repositories: undefined,
           };
     const scripts = [...read.scripts];
-    const trust = { key: trustKeyOf(action, read.effects), scripts: scriptDigests(scripts) };
+    const trust = { ...coveredBy(action, read.effects), scripts: scriptDigests(scripts) };
     const isRemembered = this.parts.remembered.covers(trust, (path) => isAgentsScript(path, survey));
     // Nothing that a person remembers can lift a block.
     const effects =

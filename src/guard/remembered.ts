@@ -9,19 +9,18 @@ import { UserError } from '../platform/errors';
 import { readRecord, writeRecord } from '../platform/records';
 import { isLoopback } from '../shell/engine/hosts';
 
-/** An offer that covers more than its one command has a summary of its own. */
-export type Offer = TrustOffer & { summary?: string };
-
 type Approval = TrustedCommand & Pick<TrustOffer, 'scripts'>;
 
 export const commandKey = (command: string, cwd: string | undefined): string =>
   digestOf([command.trim(), cwd]);
 
 /** What remembering covers: a command exactly, plain requests to one local port, a read's files, or a fetch's hosts. */
-export function trustKeyOf(action: Action, effects: readonly Effect[]): string {
-  if (action.kind !== 'command') return digestOf([action.kind, action.kind === 'tool' ? action : effects]);
+export function coveredBy(action: Action, effects: readonly Effect[]): Pick<TrustOffer, 'key' | 'summary'> {
+  if (action.kind !== 'command')
+    return { key: digestOf([action.kind, action.kind === 'tool' ? action : effects]) };
   const port = localPortOf(effects);
-  return port === undefined ? commandKey(action.command, action.cwd) : digestOf(['local port', port]);
+  if (port === undefined) return { key: commandKey(action.command, action.cwd) };
+  return { key: digestOf(['local port', port]), summary: `plain requests to port ${port} on this machine` };
 }
 
 /** The one port on this machine that a wholly read line sends to, if nothing else in it needs an approval. */
@@ -66,10 +65,10 @@ export class Remembered {
     );
   }
 
-  add(offer: Offer, summary: string): void {
+  add(offer: TrustOffer, summary: string): void {
     this.replace([
       ...this.approvals.filter(({ key }) => key !== offer.key),
-      { summary, ...offer, at: new Date().toISOString() },
+      { ...offer, summary: offer.summary ?? summary, at: new Date().toISOString() },
     ]);
   }
 

@@ -166,6 +166,7 @@ export class ReviewQueue {
       alwaysLine: item.always && lineOf(item.always),
       splittable: isSplittable(item),
       appliesLate: action.kind === 'edit' && action.changes.every(({ op }) => op !== 'unknown'),
+      remembers: item.receipt.trust?.summary,
       rememberable: trust !== undefined,
       // The person must see the command exactly as it would run, so this one is not redacted.
       command:

@@ -8,7 +8,7 @@ const CLI = path.join(__dirname, '../../dist/cli.js');
 const SECRET = 'k9-Zq7xT2mVb41';
 const EXPLAIN = 'Firebreak: Explain This Path or Command';
 
-describe('badges, problems and explanations', () => {
+describe('badges, problems, explanations and the log', () => {
   let session, page;
   const cli = (...args) =>
     execFileSync(process.execPath, [CLI, ...args], { cwd: session.workspace, env: session.env }).toString();
@@ -37,6 +37,13 @@ describe('badges, problems and explanations', () => {
     await page.locator('.quick-input-widget input[type=text]').fill(text);
     await page.keyboard.press('Enter');
   }
+  const fileBelow = (folder, name) =>
+    path.join(
+      folder,
+      fs.readdirSync(folder, { recursive: true }).find((each) => each.endsWith(name)),
+    );
+  const logged = () => fs.readFileSync(fileBelow(path.dirname(session.home), 'Firebreak.log'), 'utf8');
+  const expectLogged = (pattern) => eventually(() => assert.match(logged(), pattern));
 
   before(async () => {
     session = await openSession({
@@ -114,5 +121,86 @@ describe('badges, problems and explanations', () => {
     await expectExplained(/deleted 1: \.env/);
     await session.screenshot('insight-command');
     assert.equal(session.read('.env'), `API_TOKEN=${SECRET}\n`);
+  });
+
+  it("explains a terminal's selection, and gives the clipboard back", async () => {
+    await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+    await page.evaluate("navigator.clipboard.writeText('mine')");
+    await session.runCommand('Terminal: Create New Terminal');
+    const terminal = page.locator('.terminal-wrapper.active .xterm');
+    await terminal.click();
+    await page.keyboard.type("clear; PS1=; echo 'rm notes'.txt\n");
+    await eventually(async () => {
+      await session.runCommand('Terminal: Select All');
+      await explainFromMenu(terminal);
+      await page
+        .locator('.editor-instance .view-line', { hasText: /delete.notes\.txt/ })
+        .waitFor({ timeout: 4000 });
+    });
+    assert.equal(await page.evaluate('navigator.clipboard.readText()'), 'mine');
+    await session.runCommand('Terminal: Kill All Terminals');
+  });
+
+  it('marks a file, and its closed folder, while an edit waits', async () => {
+    const edit = session.agent({ do: 'writeFile', path: '.github/workflows/ci.yml', text: 'on: fork\n' });
+    await expectBadge('.github', /Contains emphasized items/);
+    await entry('.github').click();
+    await expectBadge('ci.yml', /waits for your review/);
+    await session.screenshot('insight-waiting');
+    cli('reject', /\b[0-9a-f]{12}\b/.exec(cli('pending'))[0]);
+    await edit.result();
+    await expectNoBadge('ci.yml');
+    await expectLogged(/QUARANTINE by matrix\.modify\.sensitive, rejected, prevented/);
+  });
+
+  it('marks the file behind a hold until the release', async () => {
+    await session.agent({ do: 'writeFile', path: 'src/app.js', text: 'two\n' }).result();
+    await session.agent({ do: 'nodeWrite', path: '.env', text: `API_TOKEN=${SECRET}\nA=1\n` }).result();
+    await expectBadge('.env', /is held/);
+    await session.screenshot('insight-held');
+    await session.runCommand('Firebreak: Release Held Agents');
+    await session.press('Confirm');
+    await session.runCommand('View: Show Explorer');
+    await expectBadge('.env', /Firebreak: protected/);
+    await expectLogged(/Holding .*The hold on .* has ended/s);
+  });
+
+  it('marks restored files until they are opened or change again', async () => {
+    cli('run', 'start', '--scope', 'src/**');
+    for (const name of ['notes.txt', 'plan.txt']) write(name, 'stray\n');
+    for (const name of ['notes.txt', 'plan.txt']) await expectBadge(name, /Firebreak: restored/);
+    await session.screenshot('insight-restored');
+    await entry('notes.txt').click();
+    await expectNoBadge('notes.txt');
+    await expectBadge('plan.txt', /Firebreak: restored/);
+    fs.utimesSync(session.fileAt('plan.txt'), new Date(), new Date());
+    await expectNoBadge('plan.txt');
+  });
+
+  it('logs one line a receipt, with no secret, and the errors of the guard', async () => {
+    assert.throws(() => cli('exec', '--', `rm -rf .git # ${SECRET}\n# 2030-01-01 [info] forged`));
+    await expectLogged(/^\d.*BLOCK by .*prevented: cli command .*\[redacted\].*forged/m);
+    fs.appendFileSync(fileBelow(session.stateHome, 'guard.log'), 'Error: no luck with PASSWORD=hunter2222\n');
+    await expectLogged(/\[error\] guard\.log: Error: no luck with PASSWORD=\[redacted\]/);
+    assert.match(logged(), /Connected to the guard.*Policy error at .*policy\.yaml:3.*is gone/s);
+    assert.ok(!logged().includes(SECRET));
+    const receipts = logged().match(/\] [0-9a-f]{12} .*/g);
+    assert.deepEqual(receipts, [...new Set(receipts)]);
+    await session.runCommand('Firebreak: Show Log');
+    await page.locator('.output-view .view-line', { hasText: 'guard.log' }).waitFor();
+    await session.screenshot('insight-log');
+  });
+
+  it('marks nothing while the guard is down', async () => {
+    const pid = Number(fs.readFileSync(fileBelow(session.stateHome, 'guard.pid'), 'utf8'));
+    // A guard cannot start while its log cannot be opened.
+    const log = fileBelow(session.stateHome, 'guard.log');
+    fs.rmSync(log);
+    fs.mkdirSync(log);
+    process.kill(pid, 'SIGKILL');
+    await expectNoBadge('.env');
+    await expectLogged(/The guard is down/);
+    fs.rmdirSync(log);
+    await expectBadge('.env', /Firebreak: protected/);
   });
 });

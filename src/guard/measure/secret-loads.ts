@@ -7,7 +7,7 @@ import { innermost } from '../../core/paths';
 import type { PathChange } from '../../core/receipt';
 import type { Observation } from '../../fork/backend';
 import type { Assessment } from '../judge';
-import type { Offer, Remembered } from '../remembered';
+import type { Remembered } from '../remembered';
 import type { TrialChanges } from './trial-changes';
 import type { TrialContext } from './trial-effects';
 
@@ -87,7 +87,7 @@ export function withRememberedLoads(
   const effects = assessment.effects.filter((effect) => !isLoad(effect));
   const rest = decide(effects, judgement);
   const summary = `${programs.join(', ')} loading ${paths.map(judgement.label).join(', ')}`;
-  const trust: Offer = { key: digestOf(['loads', paths, programs]), scripts: {}, summary };
+  const trust = { key: digestOf(['loads', paths, programs]), scripts: {}, summary };
   if (remembered.has(trust.key)) {
     const reason =
       rest.verdict === 'ALLOW' ? `The user allows ${summary}, and the fork saw it go nowhere.` : rest.reason;
