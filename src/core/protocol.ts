@@ -209,6 +209,8 @@ export interface GuardApi extends ReceiptApi {
   cancelMeasurement(params: { id: string }): null;
   probeFork(params: Nothing): ForkStatus;
 
+  /** It does not count as use, so it keeps no upkeep waiting. */
+  ping(params: Nothing): null;
   status(params: Nothing): GuardStatus;
   /** Drops the stored contents that are past the time limit or the quota. It also happens by itself. */
   collectGarbage(params: Nothing): { freed: number };

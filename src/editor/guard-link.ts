@@ -23,6 +23,8 @@ export type WindowHandlers = Omit<Handlers<WindowApi>, 'changed'>;
 
 const FIRST_RETRY_MS = 500;
 const LAST_RETRY_MS = 10_000;
+const PULSE_MS = 3000;
+const SILENCE_MS = 12_000;
 
 /** A window's lasting connection to one guard. It restarts the guard when that dies. */
 export class GuardLink implements vscode.Disposable {
@@ -105,10 +107,22 @@ export class GuardLink implements vscode.Disposable {
       this.client = client;
       this.setState({ kind: 'up', status });
       this.connections.fire();
+      void this.listenForPulse(client, status.pid);
       await client.closed;
     } finally {
       this.client = undefined;
       client.close();
+    }
+  }
+
+  /** A guard that hangs keeps its connection open, so only asking shows that it is no longer guarding. */
+  private async listenForPulse(client: GuardClient, pid: number): Promise<void> {
+    const cause = `The guard is not answering. If that lasts, end process ${pid}, and a new guard starts.`;
+    for (; this.client === client; await sleep(PULSE_MS)) {
+      const silence = setTimeout(() => this.setState({ kind: 'down', cause }), SILENCE_MS);
+      await client.call('ping', {}).catch(() => {});
+      clearTimeout(silence);
+      if (this.client === client && this.state.kind === 'down') await this.refresh();
     }
   }
 

@@ -1,6 +1,7 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
+const { shortHash } = require('../../src/platform/workspace.ts');
 const { eventually, openSession, photographFailure } = require('./support/session');
 
 describe('what the panel says about the guard', () => {
@@ -71,6 +72,15 @@ describe('what the panel says about the guard', () => {
     await page.locator('.quick-input-list .monaco-list-row', { hasText: 'Fixture Agent' }).click();
     await page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
     await panel.locator('.agent.intercepted', { hasText: 'Fixture Agent' }).waitFor();
+    await session.expectStatus('guarding');
+  });
+
+  it('stops saying so while the guard hangs', async () => {
+    const workspaces = path.join(session.stateHome, 'workspaces');
+    const pidFile = path.join(workspaces, shortHash(session.workspace), 'guard.pid');
+    const pid = Number(fs.readFileSync(pidFile, 'utf8'));
+    process.kill(pid, 'SIGSTOP');
+    await session.expectStatus('guard down').finally(() => process.kill(pid, 'SIGCONT'));
     await session.expectStatus('guarding');
   });
 

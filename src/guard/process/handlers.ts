@@ -119,6 +119,7 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
     cancelMeasurement: ({ id }) => (measurer.cancel(id), null),
     probeFork: () => measurer.probe(),
 
+    ping: () => null,
     status() {
       const status = statusOf(guard);
       return {

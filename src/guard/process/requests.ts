@@ -111,6 +111,7 @@ const SCHEMAS: Schemas<GuardApi> = {
   measure: z.object({ proposal }),
   confirmPerson: z.object({ question: text.max(1000) }),
   collectGarbage: nothing,
+  ping: nothing,
   cancelMeasurement: z.object({ id }),
   probeFork: nothing,
   trust: z.object({ id }),

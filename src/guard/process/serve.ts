@@ -52,7 +52,7 @@ export async function serve(workspace: Workspace, installation: string): Promise
   server.on('connection', (socket) => {
     const client: EditorWindow = new Peer(socket, async (name, input) => {
       const [method, params] = parseRequest(name, input);
-      lastUsed = Date.now();
+      if (method !== 'ping') lastUsed = Date.now();
       await recovered;
       return handlers[method](params);
     });
