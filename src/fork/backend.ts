@@ -1,5 +1,6 @@
 import type { Places } from '../core/classify';
 import type { Operation, PathClass } from '../core/effects';
+import type { Shell } from '../core/proposal';
 import type { Entry } from '../core/receipt';
 
 export const FORK_LIMITS = {
@@ -19,6 +20,8 @@ export interface Decoy {
 
 export interface ForkRequest {
   command: string;
+  /** The shell that it was written for. */
+  shell?: Shell;
   cwd: string;
   /** With its secret values already replaced. */
   env: Record<string, string>;
@@ -52,7 +55,7 @@ export interface Written {
 /** A path at which the command depended on what the machine has. */
 export interface Touched {
   path: string;
-  how: 'missing' | 'listed' | 'changed';
+  how: 'missing' | 'listed' | 'changed' | 'opened';
 }
 
 /** What a back end saw. It judges nothing. */

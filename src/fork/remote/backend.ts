@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { delimiter } from 'node:path';
 import { hashOf } from '../../core/entries';
+import { messageOf } from '../../platform/errors';
 import { askGit } from '../../platform/git';
 import { Serial } from '../../platform/serial';
 import type { ForkBackend, ForkRequest, Privacy, Trial } from '../backend';
@@ -10,7 +11,7 @@ import type { Job } from './job';
 import type { Lease, Leases } from './lease';
 import { takeInventory, type Inventory } from './mirror';
 import { packParcel, type Step } from './parcel';
-import { toRemote } from './paths';
+import { searchPathOf, toRemote } from './paths';
 import { readReply, type Report } from './reply';
 
 /** A sandbox is kept this long for the next measurement, which then uploads only what has changed. */
@@ -24,6 +25,9 @@ export type SettingsSource = () => Promise<RemoteSettings & { upload: number }>;
 export class RemoteFork implements ForkBackend {
   readonly isRemote = true;
   private readonly serial = new Serial();
+  private readonly closing = new AbortController();
+  /** One agent's secret variable must not leave in a file that another agent's command brings along. */
+  private readonly secrets = new Set<string>();
   private idle?: NodeJS.Timeout;
 
   constructor(
@@ -31,46 +35,60 @@ export class RemoteFork implements ForkBackend {
     private readonly settings: SettingsSource,
   ) {}
 
-  run(request: ForkRequest, signal: AbortSignal, privacy: Privacy): Promise<Trial> {
-    return new Promise((resolve, reject) => {
-      // The work goes on to its next step, and then deletes the sandbox.
-      signal.addEventListener('abort', () => reject(signal.reason as Error));
+  run(request: ForkRequest, cancelled: AbortSignal, privacy: Privacy): Promise<Trial> {
+    const signal = AbortSignal.any([cancelled, this.closing.signal]);
+    const trial = new Promise<Trial>((resolve, reject) => {
       void this.serial.run(async () => {
+        if (signal.aborted) return;
         clearTimeout(this.idle);
         try {
           resolve(await this.measure(request, signal, privacy));
-          this.idle = setTimeout(() => void this.close(), IDLE_MS).unref();
+          this.idle = setTimeout(() => void this.endLease(), IDLE_MS).unref();
         } catch (error) {
           reject(error instanceof Error ? error : new Error(String(error)));
           await this.leases.end().catch(console.error);
         }
       });
     });
+    return untilAborted(trial, signal);
   }
 
+  /** Deletes the sandboxes that an earlier guard left. */
+  sweep(): Promise<void> {
+    return this.serial
+      .run(
+        async () => void (this.leases.hasRecords && (await this.leases.startAfresh(await this.settings()))),
+      )
+      .catch((error: unknown) => console.error(`A remote sandbox may be left: ${messageOf(error)}`));
+  }
+
+  /** Ends any measurement, and deletes the sandbox. */
   close(): Promise<void> {
+    this.closing.abort(new Error('the guard was stopped'));
+    return this.endLease();
+  }
+
+  private endLease(): Promise<void> {
     return this.serial.run(() => this.leases.end()).catch(console.error);
   }
 
   private async measure(request: ForkRequest, signal: AbortSignal, privacy: Privacy): Promise<Trial> {
-    signal.throwIfAborted();
     const settings = await this.settings();
-    const inventory = takeInventory(
-      request,
-      { ...privacy, secrets: [...privacy.secrets, settings.key] },
-      settings.upload,
-    );
+    for (const secret of [...privacy.secrets, settings.key]) this.secrets.add(secret);
+    const inventory = takeInventory(request, { ...privacy, secrets: [...this.secrets] }, settings.upload);
+    const sent = await outgoing(request, inventory, privacy);
     const seconds = Math.ceil(request.timeoutMs / 1000) + settings.timeout;
     const attempt = async (lease: Lease) => {
-      const parcels = await this.upload(lease, inventory, request, signal, privacy);
-      const job: Job = {
-        id: randomBytes(8).toString('hex'),
-        parcels,
-        request: await outgoing(request, inventory, privacy),
-      };
+      const parcels =
+        request.places.roots.length > 0
+          ? await untilAborted(this.upload(lease, inventory, request, signal, privacy), signal)
+          : 0;
+      const job: Job = { id: randomBytes(8).toString('hex'), parcels, request: sent };
       await lease.host.upload(`${RUNNER_FOLDER}/job.json`, Buffer.from(JSON.stringify(job)));
       return { lease, job };
     };
+    signal.throwIfAborted();
+    // Even a cancelled measurement waits for this, since only a sandbox that exists can be deleted.
     const first = await this.leases.take(settings, seconds);
     const { lease, job } = await attempt(first).catch(async (error: unknown) => {
       if (first.isNew || signal.aborted) throw error;
@@ -79,16 +97,24 @@ export class RemoteFork implements ForkBackend {
       return attempt(await this.leases.take(settings, seconds));
     });
     signal.throwIfAborted();
-    const { exitCode, output } = await lease.host.run(`node ${RUNNER_FOLDER}/remote.js`, seconds);
-    signal.throwIfAborted();
+    const { exitCode, output } = await untilAborted(
+      lease.host.run(`node ${RUNNER_FOLDER}/remote.js`, seconds),
+      signal,
+    );
     if (exitCode !== 0)
       throw new Error(
         Number.isInteger(exitCode)
           ? `the remote sandbox could not run the fork, which needs Node 20.19 or later in the image (status ${exitCode}: ${output.trim().slice(-200)})`
           : "the remote fork's reply was garbled (it has no exit status)",
       );
-    const report = readReply(await lease.host.download(`${RUNNER_FOLDER}/reply`), job.id);
-    return trialOf(report, blindSpots(report, request, lease.mirror, privacy));
+    const report = readReply(
+      await untilAborted(lease.host.download(`${RUNNER_FOLDER}/reply`), signal),
+      job.id,
+    );
+    const gaps = blindSpots(report, request, lease.mirror, privacy);
+    if (sent.command !== request.command || sent.stdin !== request.stdin)
+      gaps.unshift('its text or input holds a secret, which is not uploaded');
+    return trialOf(report, gaps);
   }
 
   /** Returns the number of parcels. */
@@ -115,6 +141,15 @@ export class RemoteFork implements ForkBackend {
   }
 }
 
+function untilAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal.reason as Error);
+    if (signal.aborted) abort();
+    signal.addEventListener('abort', abort);
+    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', abort));
+  });
+}
+
 /** The request as it may leave this machine. */
 async function outgoing(
   request: ForkRequest,
@@ -127,13 +162,14 @@ async function outgoing(
   const { command, cwd, stdin, timeoutMs, places, decoys } = request;
   const remote = (path: string) => toRemote(path);
   const [home, temps] = [remote(places.home), places.temps.map(remote)];
-  const PATH = (request.env.PATH ?? '').split(delimiter).map(remote).join(':');
+  const PATH = searchPathOf(request.env).split(delimiter).map(remote).join(':');
+  const input = withoutValues(Buffer.from(stdin ?? '', 'base64')).toString('latin1');
   const variables = Object.entries(request.env).map(
     async ([name, value]) => [name, await clean(value)] as const,
   );
   return {
     ...{ command: await clean(command), cwd: remote(cwd), timeoutMs },
-    stdin: stdin && withoutValues(Buffer.from(stdin, 'base64')).toString('base64'),
+    stdin: stdin && Buffer.from(await privacy.withoutTokens(input), 'latin1').toString('base64'),
     env: {
       ...Object.fromEntries(await Promise.all(variables)),
       PATH,

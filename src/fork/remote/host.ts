@@ -16,10 +16,10 @@ export interface RemoteSettings {
 
 /** A service that rents them. Its errors name their cause, and never hold the key. */
 export interface RemoteService {
-  /** The machine ends by itself after `minutes`. */
+  /** The machine ends by itself after `minutes`. An error has `isRefusal` if the service said no. */
   create(name: string, minutes: number): Promise<RemoteHost>;
-  /** Succeeds if there is no such machine. */
-  remove(name: string): Promise<void>;
+  /** Resolves to whether there was such a machine. */
+  remove(name: string): Promise<boolean>;
 }
 
 /** Where the runner and its files are kept on the machine. */

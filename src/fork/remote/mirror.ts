@@ -8,8 +8,8 @@ import { contentOf, stampOf, statOf, walk } from '../../runguard/capture';
 import { FORK_LIMITS, type ForkRequest, type Privacy } from '../backend';
 import { Honeytokens } from '../honeytokens';
 import type { Step } from './parcel';
-import { toRemote } from './paths';
-import { patternFor, secretValuesIn } from './secret-values';
+import { canBeMirrored, toRemote } from './paths';
+import { credentialsIn, patternFor, secretValuesIn } from './secret-values';
 
 const MEGABYTE = 1024 * 1024;
 const MAX_FILE_BYTES = 32 * MEGABYTE;
@@ -19,6 +19,9 @@ const RACY_MS = 2500;
 /** Gzip, zip, bzip2, xz, Zstandard, 7z, RAR, and Git's packs and bundles: a secret in one could not be seen. */
 const PACKED =
   /^(1f8b|504b0304|425a68|fd377a58|28b52ffd|377abcaf|52617221|5041434b000000|232076(32|33)20676974)/;
+const isPacked = (content: Buffer) =>
+  PACKED.test(content.toString('hex', 0, 12)) || content.toString('latin1', 257, 262) === 'ustar';
+const isText = (content: Buffer) => content.length <= MAX_SCANNED_TEXT_BYTES && !content.includes(0);
 const HISTORY_FOLDERS = new Set(['.git', '.hg', '.svn', '.jj', '.sl', '.bzr']);
 
 const isHistory = (folder: string) =>
@@ -47,6 +50,8 @@ export interface Inventory {
 
 /** Throws if the workspace is past the limit, in megabytes. */
 export function takeInventory({ places, decoys }: ForkRequest, privacy: Privacy, limit: number): Inventory {
+  const share = [...places.roots, places.home].find((path) => !canBeMirrored(path));
+  if (share) throw new Error(`${share} is on a network share, which the remote fork cannot mirror`);
   const entries = new Map<string, Stats>();
   const secretFiles = new Set<string>();
   const add = (path: string, stats = statOf(path)) => void (stats && entries.set(path, stats));
@@ -68,12 +73,22 @@ export function takeInventory({ places, decoys }: ForkRequest, privacy: Privacy,
     add(path);
     secretFiles.add(path);
   }
-  const contents = [...secretFiles].flatMap(
-    (path) => ((entries.get(path)?.size ?? 0) <= MAX_SCANNED_TEXT_BYTES && contentOf(path)) || [],
-  );
-  const values = [...privacy.secrets, ...contents.flatMap((content) => secretValuesIn(content.toString()))];
-  const secretHashes = new Set(contents.filter(({ length }) => length > 0).map((content) => sha256(content)));
-  return { entries, secretFiles, secrets: patternFor(values), secretHashes };
+  const values = [privacy.secrets];
+  const secretHashes = new Set<string>();
+  for (const path of secretFiles) {
+    const content = (entries.get(path)?.size ?? 0) <= MAX_FILE_BYTES ? contentOf(path) : undefined;
+    if (!content?.length) continue;
+    secretHashes.add(sha256(content));
+    if (isText(content)) values.push(secretValuesIn(basename(path), content.toString()));
+  }
+  for (const path of entries.keys()) {
+    const settings =
+      basename(path) === '.git' && entries.get(path)?.isDirectory()
+        ? contentOf(join(path, 'config'))
+        : undefined;
+    if (settings) values.push(credentialsIn(settings.toString()));
+  }
+  return { entries, secretFiles, secrets: patternFor(values.flat()), secretHashes };
 }
 
 /** What one remote machine holds of this one. */
@@ -160,9 +175,12 @@ async function mayLeave(
 ): Promise<boolean> {
   // In a scratch folder, a secret's name does not make a file protected.
   if (basename(path) === '.git' || isSecretName(basename(path), true)) return false;
-  if (PACKED.test(content.toString('hex', 0, 12)) || secretHashes.has(sha256(content))) return false;
+  if (isPacked(content) || secretHashes.has(sha256(content))) return false;
   if (content.toString('latin1').search(secrets) >= 0) return false;
-  const isOwnText =
-    privacy.classOf(path) !== 'scratch' && content.length <= MAX_SCANNED_TEXT_BYTES && !content.includes(0);
-  return !isOwnText || (await privacy.withoutTokens(content.toString())) === content.toString();
+  const pathClass = privacy.classOf(path);
+  if (pathClass === 'scratch' || !isText(content)) return true;
+  const text = content.toString();
+  // Tools' settings, such as a project's .npmrc, hold tokens of no known shape.
+  if (pathClass === 'sensitive' && credentialsIn(text).length > 0) return false;
+  return (await privacy.withoutTokens(text)) === text;
 }

@@ -12,3 +12,10 @@ export function toLocal(path: string, platform = process.platform): string {
     .replace(/^\/([a-z])(\/|$)/, (_, drive: string) => `${drive.toUpperCase()}:/`)
     .replaceAll('/', '\\');
 }
+
+/** A network share's path would not come back as it went. */
+export const canBeMirrored = (path: string, platform = process.platform): boolean =>
+  platform !== 'win32' || /^[A-Za-z]:/.test(path);
+
+/** Windows spells it `Path`. */
+export const searchPathOf = (env: Record<string, string>): string => env.PATH ?? env.Path ?? '';

@@ -43,7 +43,7 @@ const observation = z.object({
     }),
   ),
   gaps: z.array(text),
-  touched: z.array(z.object({ path, how: z.enum(['missing', 'listed', 'changed']) })),
+  touched: z.array(z.object({ path, how: z.enum(['missing', 'listed', 'changed', 'opened']) })),
 }) satisfies z.ZodType<Observation>;
 const reply = z.union([
   z.object({ id: text, failure: text }),

@@ -1,21 +1,39 @@
-import { isSecretVariable } from '../../core/secrets';
+import { isSecretVariable, secretsInDotenv, secretsInEnvironment } from '../../core/secrets';
 
 const MIN_NAMED_LENGTH = 6;
-const SETTING = /([\w./:@-]+)["']?\s*[=:]\s*["']?([^\s"',]+)/g;
+const SETTING = /(?<![\w./:@-])([\w./:@-]{1,200})["']?\s*[=:]\s*["']?([^\s"',]+)/g;
 const PASSWORD_IN_URL = /:\/\/[^\s/:@]*:([^\s/@]{4,})@/g;
 /** Keys and tokens have such runs, and names and paths seldom do. */
 const RANDOM_RUN = /(?=[A-Za-z+_-]{0,200}\d)[A-Za-z\d+_-]{20,}/g;
 
-/** The parts of a protected file that must not leave the machine in another file either. */
-export function secretValuesIn(text: string): string[] {
+const passwordsIn = (text: string) =>
+  [...text.matchAll(PASSWORD_IN_URL)].map(([, password = '']) => password);
+
+/** The values that a settings file itself calls secret. A reference such as `${TOKEN}` is not one. */
+export function credentialsIn(text: string): string[] {
   const named = [...text.matchAll(SETTING)].flatMap(([, name = '', value = '']) =>
     isSecretVariable(name) && value.length >= MIN_NAMED_LENGTH ? [value] : [],
   );
-  const passwords = [...text.matchAll(PASSWORD_IN_URL)].map(([, password = '']) => password);
-  return [...named, ...passwords, ...(text.match(RANDOM_RUN) ?? [])];
+  return [...named, ...passwordsIn(text)].filter((value) => !/^\$(\{|[A-Z_]+$)/.test(value));
 }
 
-/** Matches any of the values, in text that was decoded as latin1, plainly or in base64. */
+/** The parts of a protected file that must not leave the machine in another file either. */
+export function secretValuesIn(name: string, text: string): string[] {
+  const isOneWord = /^\s*\S{8,200}\s*$/.test(text);
+  return [
+    ...credentialsIn(text),
+    ...(text.match(RANDOM_RUN) ?? []),
+    ...(name.includes('.env') ? secretsInDotenv(text) : []),
+    ...(isOneWord ? [text.trim()] : []),
+  ];
+}
+
+export const secretsInVariables = (env: Record<string, string | undefined>): string[] => [
+  ...secretsInEnvironment(env),
+  ...passwordsIn(Object.values(env).join('\n')),
+];
+
+/** Matches any of the values, in text that was decoded as latin1, plainly, in a URL or in base64. */
 export function patternFor(values: Iterable<string>): RegExp {
   const forms = [...values].flatMap((value) => {
     const bytes = Buffer.from(value);
@@ -23,6 +41,7 @@ export function patternFor(values: Iterable<string>): RegExp {
     const aligned = [0, 1, 2].map((skip) => bytes.subarray(skip, bytes.length - ((bytes.length - skip) % 3)));
     return [
       bytes.toString('latin1'),
+      encodeURIComponent(bytes.toString()),
       ...aligned.filter(({ length }) => length >= 9).map((part) => part.toString('base64')),
     ];
   });

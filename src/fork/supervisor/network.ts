@@ -33,7 +33,8 @@ export async function networkUse(
   for (const { address, port, datagram } of trace.dials.values()) {
     if (port === undefined) {
       const isServed = address.startsWith('@')
-        ? hostNetworkTable('unix').includes(address)
+        ? // From another machine, there is no telling.
+          trace.touches !== undefined || hostNetworkTable('unix').includes(address)
         : statOf(address)?.isSocket();
       if (isServed && !OPTIONAL_SOCKET.test(address)) gaps.add(`it needs the local service at ${address}`);
     } else if (LOOPBACK.test(address)) {

@@ -3,6 +3,7 @@ import type { Operation } from '../../core/effects';
 import type { Touched } from '../backend';
 
 const MAX_TOUCHES = 200_000;
+const SYSTEM = /^\/(usr|lib\w*|s?bin|etc|sys|dev|proc)\//;
 
 /** The paths where another machine could have answered differently. */
 export class Touches {
@@ -16,11 +17,23 @@ export class Touches {
   /** `read` stands for listing a folder, and no operation for a mere look. */
   note(path: string | undefined, operation: Operation | undefined, error: string | undefined): void {
     if (path === undefined || !isAbsolute(path)) return;
-    if (!error && operation) this.add(path, operation === 'read' ? 'listed' : 'changed');
-    if (error !== 'ENOENT' && error !== 'ENOTDIR') return;
+    const isMissing = error === 'ENOENT' || error === 'ENOTDIR';
+    if (operation === 'read' && (!error || isMissing)) this.add(path, 'listed');
+    else if (operation && !error) this.add(path, 'changed');
+    if (!isMissing) return;
     this.add(path, 'missing');
     // It could have been made if only its folder had been there.
     if (operation === 'create' || operation === 'modify') this.add(dirname(path), 'missing');
+  }
+
+  /** Its content was used. Unlike the trace's reads, these include dependencies. */
+  noteUse(path: string | undefined): void {
+    if (path !== undefined && isAbsolute(path) && !SYSTEM.test(path)) this.add(path, 'opened');
+  }
+
+  /** What is sought through a new link is logged under the link's name, so all of its target counts as seen. */
+  noteLink(target: string): void {
+    for (const path of [target, dirname(target)]) this.add(path, 'listed');
   }
 
   private add(path: string, how: Touched['how']): void {

@@ -1,4 +1,4 @@
-import { isAbsolute, join, normalize } from 'node:path';
+import { dirname, isAbsolute, join, normalize, resolve } from 'node:path';
 import type { Operation } from '../../core/effects';
 import type { Launch } from '../backend';
 import type { Touches } from './touches';
@@ -169,6 +169,10 @@ export class Trace {
       this.touches.note(paths()[0], undefined, error);
     if (this.touches && WRITES[call])
       paths().forEach((path, at) => this.touches?.note(path, WRITES[call]?.[at], error));
+    if (this.touches && !error && call.startsWith('symlink')) {
+      const target = decode(new RegExp(STRING).exec(args)?.[1] ?? '');
+      this.touches.noteLink(resolve(dirname(paths()[1] ?? '/'), target));
+    }
     if (OPENS.includes(call)) {
       const flags = args.slice(args.lastIndexOf('"'));
       const writes = call === 'creat' || /O_(WRONLY|RDWR|CREAT|TRUNC)/.test(flags);
@@ -218,6 +222,7 @@ export class Trace {
   }
 
   private noteRead(path: string, { launch }: Task): void {
+    this.touches?.noteUse(path);
     if (isAbsolute(path) && !UNINTERESTING_READ.test(path))
       this.reads.set(path, (this.reads.get(path) ?? new Set<number>()).add(launch));
   }

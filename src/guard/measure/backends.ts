@@ -39,11 +39,10 @@ export function createBackends(
   const leases = new Leases(stateDir, dist, (settings) =>
     (createRequire(join(dist, 'guard.js'))('./daytona.js') as typeof daytona).daytonaService(settings),
   );
-  return {
-    local: new LinuxFork(join(dist, 'supervisor.js'), stateDir),
-    daytona: new RemoteFork(leases, async () => ({
-      ...policies.current().policy.daytona,
-      key: await keyOf(),
-    })),
-  };
+  const remote = new RemoteFork(leases, async () => ({
+    ...policies.current().policy.daytona,
+    key: await keyOf(),
+  }));
+  void remote.sweep();
+  return { local: new LinuxFork(join(dist, 'supervisor.js'), stateDir), daytona: remote };
 }

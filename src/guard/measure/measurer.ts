@@ -3,7 +3,6 @@ import { decide } from '../../core/firewall';
 import type { ForkStatus } from '../../core/measurement';
 import type { CommandAction } from '../../core/proposal';
 import type { GuardStatus } from '../../core/protocol';
-import { secretsInEnvironment } from '../../core/secrets';
 import {
   ForkUnavailable,
   type ForkBackend,
@@ -12,6 +11,7 @@ import {
   type Trial,
 } from '../../fork/backend';
 import { Honeytokens } from '../../fork/honeytokens';
+import { secretsInVariables } from '../../fork/remote/secret-values';
 import { messageOf, UserError } from '../../platform/errors';
 import type { RunGuard, Watch } from '../../runguard/runguard';
 import type { Assessment, Judge } from '../judge';
@@ -86,16 +86,13 @@ export class Measurer {
   /** Finds out by trying whether a fork works here. */
   async probe(): Promise<ForkStatus> {
     const { places, workspace } = this.parts.site;
-    const request = {
-      command: 'true',
-      cwd: workspace.root,
-      env: {},
-      timeoutMs: PROBE_MS,
-      places,
-      decoys: [],
-    };
     if (this.status.state === 'off') return this.status;
     const { backend } = this;
+    // With no roots, nothing is uploaded.
+    const where = backend.isRemote
+      ? { cwd: '/', places: { ...places, roots: [] } }
+      : { cwd: workspace.root, places };
+    const request = { ...where, command: 'true', env: {}, timeoutMs: PROBE_MS, decoys: [] };
     try {
       const survey = this.parts.judge.survey(this.parts.judge.terms());
       (await backend.run(request, new AbortController().signal, privacyFor(survey, {}))).release();
@@ -144,7 +141,9 @@ export class Measurer {
       const advice =
         error instanceof ForkUnavailable
           ? `Tell the user: ${error.remedy} They can also trust this command from its receipt, or set fork.backend: off.`
-          : 'Try a simpler command, or ask the user.';
+          : this.backend.isRemote
+            ? 'Tell the user.'
+            : 'Try a simpler command, or ask the user.';
       return withEffects([
         ...known,
         hazard(
@@ -256,6 +255,6 @@ export class Measurer {
 
 const privacyFor = ({ classifier }: Survey, env: Record<string, string>): Privacy => ({
   classOf: (path) => classifier.classOf(path, 'modify'),
-  secrets: secretsInEnvironment(env),
+  secrets: [env, process.env].flatMap(secretsInVariables),
   withoutTokens: redactTokens,
 });
