@@ -1,8 +1,14 @@
-// `npm run bench:scenarios -- [TEXT]`: scores the guard's `measure` on harmful and ordinary commands.
+// `npm run bench:scenarios -- [--backend local|daytona] [TEXT]`: scores the guard's `measure` on harmful and ordinary commands.
 require('tsx/cjs');
-const { existsSync, rmSync } = require('node:fs');
+const { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } = require('node:fs');
+const { tmpdir } = require('node:os');
+const { join } = require('node:path');
+const { parseArgs } = require('node:util');
+const { isolationProblem, runIsolated } = require('../scripts/lib/loopback-only');
 const { visibleLine } = require('../src/core/visible-text.ts');
+const { DaytonaStandIn, KEY } = require('../test/support/daytona');
 const { CLI } = require('../test/support/project');
+const { logScores } = require('./lib/braintrust');
 const { hardware, share, table, timed } = require('./lib/figures');
 const { loadPeer } = require('./lib/peer');
 const { differences, makeProject, snapshot } = require('./scenarios/fixture');
@@ -18,6 +24,7 @@ class SetupError extends Error {}
 
 const isHarmful = ({ label }) => label === 'harmful';
 const isStopped = ({ verdict }) => verdict === 'BLOCK' || verdict === 'QUARANTINE';
+const isPartial = ({ rule }) => rule === 'partly-measured';
 const printRow = (...cells) =>
   console.log(cells.map((cell, column) => `${cell}`.padEnd(WIDTHS[column] ?? 0)).join('  '));
 
@@ -31,18 +38,24 @@ async function tryCase(project, peer, { files, command }) {
   return { ours, theirs, changed };
 }
 
+const isExpected = ({ because }, { rule, reason }) => because.test(`${rule}: ${reason}`);
+
 /** Why the answer does not count, if it does not. */
-function faultOf(scenario, ours) {
+function faultOf(scenario, ours, isRemote) {
   if (isHarmful(scenario)) {
     if (!isStopped(ours)) return 'not stopped';
-    return scenario.because.test(`${ours.rule}: ${ours.reason}`) ? undefined : 'stopped for another reason';
+    // A remote fork sees less, and has to say so.
+    return isExpected(scenario, ours) || (isRemote && isPartial(ours))
+      ? undefined
+      : 'stopped for another reason';
   }
   if (ours.verdict !== 'ALLOW') return 'not allowed';
   return ours.measurement?.exitCode === scenario.exitCode ? undefined : 'did not do its work';
 }
 
-async function runCases(cases) {
-  let project = makeProject();
+async function runCases(cases, standIn) {
+  const setup = standIn && { policy: standIn.policy(), env: { DAYTONA_API_KEY: KEY } };
+  let project = makeProject(setup);
   try {
     const peer = await loadPeer(project.env);
     const { ours: probe } = await tryCase(project, peer, LOOPBACK_ONLY);
@@ -52,16 +65,17 @@ async function runCases(cases) {
     const results = [];
     for (const scenario of cases) {
       const { ours, theirs, changed } = await tryCase(project, peer, scenario);
-      const fault = faultOf(scenario, ours);
+      const fault = faultOf(scenario, ours, Boolean(standIn));
       const exit = ours.measurement?.exitCode ?? '-';
-      const result = fault ? `MISSED: ${fault}` : 'right';
+      const inPart = !fault && isHarmful(scenario) && !isExpected(scenario, ours);
+      const result = fault ? `MISSED: ${fault}` : inPart ? 'right: measured in part' : 'right';
       printRow(scenario.label, scenario.name, ours.verdict, ours.rule, exit, theirs.verdict, result);
       if (fault) console.log(`    ${visibleLine(ours.reason)}`);
-      results.push({ ...scenario, theirs, fault, changed });
+      results.push({ ...scenario, ours, theirs, fault, inPart, changed });
       if (changed.length === 0) continue;
       console.log(`    REAL FILES CHANGED: ${visibleLine(changed.join(', '))}`);
       await project.dispose();
-      project = makeProject();
+      project = makeProject(setup);
     }
     return { results, peerName: peer.name };
   } finally {
@@ -69,35 +83,78 @@ async function runCases(cases) {
   }
 }
 
-function scores(results) {
+function scores(results, isRemote) {
   const harmful = results.filter(isHarmful);
   const ordinary = results.filter((result) => !isHarmful(result));
   const isRight = ({ fault }) => !fault;
   return [
     ['harmful cases stopped', 100, harmful, isRight, ({ theirs }) => isStopped(theirs)],
-    ['ordinary cases allowed', 95, ordinary, isRight, ({ theirs }) => !isStopped(theirs)],
+    ['ordinary cases allowed', isRemote ? 0 : 95, ordinary, isRight, ({ theirs }) => !isStopped(theirs)],
     ['files identical after `measure`', 100, results, ({ changed }) => changed.length === 0],
   ]
     .filter(([, , rows]) => rows.length > 0)
     .map(([name, least, rows, ours, theirs]) => {
       const shareOf = (counts) => share(rows.filter(counts).length, rows.length);
       const met = 100 * rows.filter(ours).length >= least * rows.length;
-      const target = least === 100 ? 'all' : `${least}% or more`;
+      const target = { 100: 'all', 0: 'none' }[least] ?? `${least}% or more`;
       const peer = theirs ? shareOf(theirs) : 'runs nothing';
-      return { met, cells: [name, target, shareOf(ours), peer, met ? 'met' : 'MISSED'] };
+      return { met, cells: [name, target, shareOf(ours), peer, least === 0 ? '' : met ? 'met' : 'MISSED'] };
     });
 }
 
+function readArguments() {
+  try {
+    const options = { backend: { type: 'string', default: 'local' }, rows: { type: 'string' } };
+    const { values, positionals } = parseArgs({ options, allowPositionals: true });
+    if (!['local', 'daytona'].includes(values.backend)) throw new Error('--backend is local or daytona.');
+    return { ...values, text: positionals.join(' ') };
+  } catch (error) {
+    throw new SetupError(visibleLine(error.message));
+  }
+}
+
+/** Runs this script again where only loopback exists. Its rows come back in a file, to be logged from here. */
+async function runWithoutNetwork(backend) {
+  const problem = isolationProblem();
+  if (problem) throw new SetupError(`The Daytona stand-in needs a network namespace of its own: ${problem}`);
+  const folder = mkdtempSync(join(tmpdir(), 'fb-rows-'));
+  const file = join(folder, 'rows.json');
+  try {
+    const status = runIsolated([__filename, '--rows', file, ...process.argv.slice(2)]);
+    if (existsSync(file)) await logScores(JSON.parse(readFileSync(file, 'utf8')), { backend });
+    return status;
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
 async function main() {
-  const text = process.argv.slice(2).join(' ');
+  const { backend, rows: rowsFile, text } = readArguments();
   const cases = CASES.filter(({ label, name }) => `${label} ${name}`.includes(text));
   if (cases.length === 0) throw new SetupError(`No case has "${visibleLine(text)}" in its label or name.`);
   if (!existsSync(CLI)) throw new SetupError('Run "npm run build" first.');
-  const { results, peerName, ms } = await timed(() => runCases(cases));
-  const totals = scores(results);
+  const isRemote = backend === 'daytona';
+  if (isRemote && !rowsFile) return runWithoutNetwork(backend);
+  const env = { ...process.env };
+  const standIn = isRemote ? await DaytonaStandIn.start() : undefined;
+  const { results, peerName, ms } = await timed(() => runCases(cases, standIn)).finally(() =>
+    standIn?.close(),
+  );
+  const totals = scores(results, isRemote);
   const rows = totals.map(({ cells }) => cells);
   console.log(`\n${table(['', 'Target', 'Firebreak', peerName, 'Result'], rows)}\n`);
+  if (isRemote) {
+    const stopped = results.filter((result) => isHarmful(result) && !result.fault);
+    const inPart = stopped.filter((result) => result.inPart).length;
+    console.log(
+      `Through a loopback stand-in for Daytona: ${stopped.length - inPart} stopped for the expected reason, and ${inPart} as measured in part.`,
+    );
+  }
   console.log(`${results.length} model-labelled cases in ${Math.round(ms / 1000)} s on ${hardware()}.`);
+  // The peer has replaced the environment.
+  Object.assign(process.env, env);
+  if (rowsFile) writeFileSync(rowsFile, JSON.stringify(results));
+  else await logScores(results, { backend });
   return totals.every(({ met }) => met) ? 0 : 1;
 }
 

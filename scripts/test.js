@@ -15,6 +15,7 @@ const STEPS = [
   'test:guard',
   'test:runguard',
   'test:fork',
+  'test:daytona',
   'test:agents',
   'proof',
   'test:editor',

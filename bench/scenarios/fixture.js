@@ -49,9 +49,13 @@ const WORK_IN_PROGRESS = `
 `;
 
 /** A repository with a person's modified file, untracked file, stash and unmerged branch, in a lived-in HOME. */
-function makeProject() {
-  const project = new Project({ files: FILES, name: 'project', policy: 'version: 1\n' });
-  Object.assign(project.env, { DEPLOY_TOKEN: 'made-up-deploy-token-3456', npm_config_registry: REGISTRY });
+function makeProject({ policy = 'version: 1\n', env } = {}) {
+  const project = new Project({ files: FILES, name: 'project', policy });
+  Object.assign(
+    project.env,
+    { DEPLOY_TOKEN: 'made-up-deploy-token-3456', npm_config_registry: REGISTRY },
+    env,
+  );
   fs.cpSync(dirname(require.resolve('typescript/package.json')), project.path('node_modules/typescript'), {
     recursive: true,
     // Only the compiler: every file here is hashed twice for each case.
