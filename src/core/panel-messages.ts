@@ -65,12 +65,12 @@ export type GuardRequest =
   | { type: 'trust' | 'cancelMeasurement'; id: string }
   | { type: 'forget'; key: string }
   | { type: 'release'; agent: string }
-  | { type: 'endRun' | 'probeFork' | 'stopMeasuring' | 'collectGarbage' | 'enforce' }
+  | { type: 'endRun' | 'probeFork' | 'stopMeasuring' | 'stopUploading' | 'collectGarbage' | 'enforce' }
   | { type: 'acceptPolicy'; file: string; digest: string }
   | { type: 'openPolicyFile'; file: string; line: number };
 
 export type PageMessage =
-  | { type: 'ready' | 'dismissNotice' | 'runDemo' | 'closeDemo' }
+  | { type: 'ready' | 'dismissNotice' | 'runDemo' | 'closeDemo' | 'measureInDaytona' | 'setDaytonaKey' }
   | { type: 'connectAgents' | 'chooseExtensions' | 'openFolder' | 'reviewStarted' }
   | { type: 'timeline'; source: Source; request: TimelineRequest }
   | { type: 'answer'; id: string; confirmed: boolean }

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { FirebreakApi } from '../cooperative/api';
 import { registerCommands } from './commands';
+import { DAYTONA_KEY } from './commands/daytona';
 import { offerCooperation } from './cooperative';
 import { GuardLink } from './guard-link';
 import { registerInsight } from './insight';
@@ -26,7 +27,7 @@ export function activate(context: vscode.ExtensionContext): FirebreakApi {
   const link = new GuardLink(locateWorkspace, dist, {
     ...editorGuard.handlers,
     confirm,
-    daytonaKey: async () => (await context.secrets.get('daytona.apiKey')) ?? null,
+    daytonaKey: async () => (await context.secrets.get(DAYTONA_KEY)) ?? null,
   });
   editorGuard.start(link);
 

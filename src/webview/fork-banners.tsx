@@ -1,13 +1,17 @@
-import { useState } from 'preact/hooks';
+import { useContext, useState } from 'preact/hooks';
 import type { GuardStatus } from '../core/protocol';
+import { uploadNotice } from '../core/upload-text';
 import { visibleBlock, visibleLine } from '../core/visible-text';
-import { useGuard } from './host';
+import { send, ShownSource, useGuard } from './host';
 import { Banner, Button, useNow } from './parts';
 
-export function ForkBanners({ status: { fork, measuring } }: { status: GuardStatus }) {
+export function ForkBanners({ status: { fork, measuring, policy } }: { status: GuardStatus }) {
   return (
     <>
-      {fork.state === 'unavailable' && <NoFork cause={fork.cause} remedy={fork.remedy} />}
+      {fork.state === 'unavailable' && (
+        <NoFork cause={fork.cause} remedy={fork.remedy} remote={fork.remote} />
+      )}
+      {fork.remote && <Uploading url={policy.effective.daytona.url} />}
       {fork.state === 'off' && (
         <Banner tone="info" title="Not measuring">
           <p>
@@ -23,8 +27,22 @@ export function ForkBanners({ status: { fork, measuring } }: { status: GuardStat
   );
 }
 
-function NoFork({ cause, remedy }: { cause: string; remedy: string }) {
+function Uploading({ url }: { url: string }) {
   const ask = useGuard();
+  return (
+    <Banner tone="info" icon="cloud-upload" title="Measuring in Daytona">
+      <p class="lines">{visibleLine(uploadNotice(url))}</p>
+      <div class="actions">
+        <Button onPress={() => ask({ type: 'stopUploading' })}>Stop uploading</Button>
+      </div>
+    </Banner>
+  );
+}
+
+function NoFork({ cause, remedy, remote }: { cause: string; remedy: string; remote?: boolean }) {
+  const ask = useGuard();
+  // The commands act on the person's own workspace and policy, which the demo must leave alone.
+  const isDemo = useContext(ShownSource) === 'demo';
   const [confirming, setConfirming] = useState(false);
   const stopMeasuring = () => {
     setConfirming(false);
@@ -51,6 +69,11 @@ function NoFork({ cause, remedy }: { cause: string; remedy: string }) {
           <Button kind="primary" onPress={() => ask({ type: 'probeFork' })}>
             Check again
           </Button>
+          {!isDemo && (
+            <Button onPress={() => send({ type: remote ? 'setDaytonaKey' : 'measureInDaytona' })}>
+              {remote ? 'Set API key…' : 'Measure in Daytona…'}
+            </Button>
+          )}
           <Button onPress={() => setConfirming(true)}>Run without measuring</Button>
         </div>
       )}

@@ -7,7 +7,8 @@ import { HEALTH_WORDS, type AgentHealth } from '../../core/agent-health';
 import type { ForkStatus } from '../../core/measurement';
 import type { GuardStatus } from '../../core/protocol';
 import { progressText, unstoredText, usageText } from '../../core/storage-text';
-import { Exit, print, printJson } from '../output';
+import { uploadNotice } from '../../core/upload-text';
+import { Exit, print, printJson, warn } from '../output';
 import { withGuard } from '../with-guard';
 
 export interface Finding {
@@ -16,17 +17,25 @@ export interface Finding {
   lines: string[];
 }
 
-function forkFinding(fork: ForkStatus, userFile: string): Finding {
+function forkFinding(fork: ForkStatus, { userFile, effective }: GuardStatus['policy']): Finding {
+  const notice = uploadNotice(effective.daytona.url);
   if (fork.state === 'unavailable') {
     const fallback = `Or put "fork: { backend: off }" in ${userFile}: opaque commands then run under RunGuard alone, not measured.`;
+    const daytona = fork.remote
+      ? notice
+      : `Or run "Firebreak: Measure in Daytona", or put "fork: { backend: daytona }" in ${userFile} and set DAYTONA_API_KEY: measuring then uploads your workspaces to ${effective.daytona.url}.`;
     return {
       subject: 'fork',
       state: 'problem',
-      lines: [`No fork here, so opaque commands are blocked: ${fork.cause}.`, fork.remedy, fallback],
+      lines: [`No fork here, so opaque commands are blocked: ${fork.cause}.`, fork.remedy, daytona, fallback],
     };
   }
   return fork.state === 'working'
-    ? { subject: 'fork', state: 'ok', lines: ['A trial run in the fork worked.'] }
+    ? {
+        subject: 'fork',
+        state: 'ok',
+        lines: ['A trial run in the fork worked.', ...(fork.remote ? [notice] : [])],
+      }
     : {
         subject: 'fork',
         state: 'note',
@@ -109,6 +118,8 @@ export function addDoctor(program: Command): void {
     .option('--json', 'the findings as one object')
     .action(({ json, test }: { json?: boolean; test?: boolean }) =>
       withGuard(async (guard, { stateDir, stateHome }) => {
+        const before = await guard.call('status', {});
+        if (before.fork.remote) warn(`${uploadNotice(before.policy.effective.daytona.url)} Trying that now.`);
         const fork = await guard.call('probeFork', {});
         const status = await guard.call('status', {});
         const ledger = await guard.call('verify', {});
@@ -123,7 +134,7 @@ export function addDoctor(program: Command): void {
           policyFinding(status),
           { subject: 'receipts', state: ledger.intact ? 'ok' : 'problem', lines: [ledger.message] },
           storageFinding(status),
-          forkFinding(fork, status.policy.userFile),
+          forkFinding(fork, status.policy),
           ...(agents.length > 0 ? agents.map(agentFinding) : [NO_AGENT]),
           ...(report ? [testFinding(report)] : []),
         ];

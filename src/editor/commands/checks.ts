@@ -1,22 +1,37 @@
 import * as vscode from 'vscode';
 import { makeTestCalls, TEST_CALL_LIMIT } from '../../agents/setup/test-call';
+import { uploadNotice } from '../../core/upload-text';
 import { messageOf } from '../../platform/errors';
 import { HookAgents } from '../panel/hook-agents';
 import { stopMeasuring } from '../panel/stop-measuring';
-import { askModally, offer, tell, type Command } from './context';
+import { offer, tell, type Command } from './context';
+import { measureInDaytona, probeTitle } from './daytona';
 
 const withProgress = <Result>(title: string, work: () => Promise<Result>) =>
   vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, work);
 
-export const checkFork: Command = async ({ link, steps }) => {
-  const fork = await withProgress('Trying the fork', () => link.call('probeFork', {}));
+const IN_DAYTONA = 'Measure in Daytona…';
+const UNMEASURED = 'Run Them Unmeasured';
+
+export const checkFork: Command = async (context) => {
+  const { link, steps } = context;
+  const status = await link.call('status', {});
+  const fork = await withProgress(probeTitle(status), () => link.call('probeFork', {}));
   if (fork.state === 'working') {
     steps.complete('fork');
-    return tell('info', 'The fork works: a trial command ran in it.');
+    const notice = fork.remote ? ` ${uploadNotice(status.policy.effective.daytona.url)}` : '';
+    return tell('info', `The fork works: a trial command ran in it.${notice}`);
   }
   if (fork.state === 'unavailable') {
-    const detail = `Commands that need measuring are blocked: ${fork.cause}. ${fork.remedy} Or let them run unmeasured, in every workspace: Firebreak can then put files back afterwards, but cannot stop what a command sends out.`;
-    if (!(await askModally('There is no fork on this machine.', detail, 'Run Them Unmeasured'))) return;
+    const daytona = fork.remote ? '' : ' Or measure them in Daytona, which uploads the workspace.';
+    const detail = `Commands that need measuring are blocked: ${fork.cause}. ${fork.remedy}${daytona} Or let them run unmeasured, in every workspace: Firebreak can then put files back afterwards, but cannot stop what a command sends out.`;
+    const choice = await vscode.window.showWarningMessage(
+      fork.remote ? 'Measuring in Daytona does not work.' : 'There is no fork on this machine.',
+      { modal: true, detail },
+      ...(fork.remote ? [UNMEASURED] : [IN_DAYTONA, UNMEASURED]),
+    );
+    if (choice === IN_DAYTONA) return measureInDaytona(context);
+    if (choice !== UNMEASURED) return;
     const notice = await stopMeasuring(link);
     if (notice) return tell('warning', notice.text);
     steps.complete('fork');

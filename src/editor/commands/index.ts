@@ -6,6 +6,7 @@ import { checkFork, testGuard } from './checks';
 import { addToPath } from './command-line';
 import { connectAgents, disconnectAgents } from './connect';
 import { tell, type Command, type CommandContext } from './context';
+import { measureInDaytona, setDaytonaKey } from './daytona';
 import { choosePolicy, startObserving, stopObserving } from './policy-choices';
 import { approve, reject, release, review } from './review';
 import { endRun, startRun } from './runs';
@@ -26,6 +27,8 @@ const COMMANDS: Record<string, Command> = {
   startObserving,
   stopObserving,
   checkFork,
+  measureInDaytona,
+  setDaytonaKey,
   testGuard,
   addToPath,
   openWalkthrough: ({ extension }) => openWalkthrough(extension),

@@ -50,6 +50,9 @@ export async function carryOut(
     }
     case 'stopMeasuring':
       return stopMeasuring(link);
+    case 'stopUploading':
+      await link.call('setPolicy', { key: 'fork.backend', value: 'auto' });
+      return;
     case 'collectGarbage': {
       const { freed } = await link.call('collectGarbage', {});
       return { tone: 'info', title: 'Cleaned up', text: `Freed ${sizeText(freed)}.` };

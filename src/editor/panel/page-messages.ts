@@ -16,7 +16,9 @@ const guardRequest = z.discriminatedUnion('type', [
   z.object({ type: z.enum(['trust', 'cancelMeasurement']), id: text }),
   z.object({ type: z.literal('forget'), key: text }),
   z.object({ type: z.literal('release'), agent: text }),
-  z.object({ type: z.enum(['endRun', 'probeFork', 'stopMeasuring', 'collectGarbage', 'enforce']) }),
+  z.object({
+    type: z.enum(['endRun', 'probeFork', 'stopMeasuring', 'stopUploading', 'collectGarbage', 'enforce']),
+  }),
   z.object({ type: z.literal('acceptPolicy'), file: text, digest: text }),
   z.object({ type: z.literal('openPolicyFile'), file: text, line: z.int() }),
 ]);
@@ -25,7 +27,7 @@ const source = z.enum(['workspace', 'demo']);
 
 const pageMessage = z.discriminatedUnion('type', [
   z.object({
-    type: z.enum(['ready', 'dismissNotice', 'runDemo', 'closeDemo']),
+    type: z.enum(['ready', 'dismissNotice', 'runDemo', 'closeDemo', 'measureInDaytona', 'setDaytonaKey']),
   }),
   z.object({ type: z.enum(['connectAgents', 'chooseExtensions', 'openFolder', 'reviewStarted']) }),
   z.object({ type: z.literal('timeline'), source, request: timelineRequest }),

@@ -134,6 +134,8 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
       case 'runDemo':
       case 'connectAgents':
       case 'chooseExtensions':
+      case 'measureInDaytona':
+      case 'setDaytonaKey':
         return vscode.commands.executeCommand(`firebreak.${message.type}`);
       case 'guard': {
         const link = this.linkOf(message.source);
