@@ -112,7 +112,7 @@ describe('measuring in Daytona from the editor', function () {
     for (const file of stored) assert.ok(!fs.readFileSync(file).includes(KEY), `The key is in ${file}.`);
   });
 
-  it('has doctor say where the workspace goes, without waiting for the upload', async () => {
+  it('has doctor say where the workspace goes, before its trial ends', async () => {
     const notice = `Measuring uploads this workspace to ${url}.`;
     const run = doctor();
     daytona.faults.upload = async (usual) => {

@@ -119,7 +119,8 @@ export function addDoctor(program: Command): void {
     .action(({ json, test }: { json?: boolean; test?: boolean }) =>
       withGuard(async (guard, { stateDir, stateHome }) => {
         const before = await guard.call('status', {});
-        if (before.fork.remote) warn(`${uploadNotice(before.policy.effective.daytona.url)} Trying that now.`);
+        if (before.fork.remote)
+          warn(`${uploadNotice(before.policy.effective.daytona.url)} Starting a sandbox there for a trial.`);
         const fork = await guard.call('probeFork', {});
         const status = await guard.call('status', {});
         const ledger = await guard.call('verify', {});

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { GuardStatus } from '../../core/protocol';
-import { uploadNotice, uploadStatement } from '../../core/upload-text';
+import { uploadStatement } from '../../core/upload-text';
 import { inertLine } from '../../core/visible-text';
 import { askModally, tell, type Command, type CommandContext } from './context';
 
@@ -21,11 +21,9 @@ const askForKey = async (prompt: string): Promise<string | undefined> =>
     })
   )?.trim();
 
-/** What the progress of a probe is called, so that an upload is never silent. */
+/** What the progress of a probe is called, so that renting a sandbox is never silent. */
 export const probeTitle = ({ fork, policy }: Pick<GuardStatus, 'fork' | 'policy'>): string =>
-  fork.remote
-    ? inertLine(`Trying the fork. ${uploadNotice(policy.effective.daytona.url)}`)
-    : 'Trying the fork';
+  fork.remote ? inertLine(`Starting a sandbox at ${policy.effective.daytona.url}`) : 'Trying the fork';
 
 async function tryDaytona({ link, steps }: CommandContext): Promise<void> {
   const status = await link.call('status', {});
@@ -50,7 +48,7 @@ export const measureInDaytona: Command = async (context) => {
       `Mend the policy first. ${problems[0].file}:${problems[0].line}: ${problems[0].message}`,
     );
   const { url } = effective.daytona;
-  const detail = `${uploadStatement(url)}\n\nA trial uploads this workspace now.`;
+  const detail = `${uploadStatement(url)}\n\nA trial starts a sandbox now. The first command to be measured uploads the workspace.`;
   if (!(await askModally('Upload your workspaces to Daytona?', detail, 'Upload and Measure'))) return;
 
   if (!(await extension.secrets.get(DAYTONA_KEY))) {
