@@ -39,7 +39,9 @@ const isPack = (path: string) => path.endsWith('.pack');
 const isRewrittenObject = ({ path, before, after }: PathChange): boolean =>
   before?.type === 'file' &&
   after !== undefined &&
-  /^(modules\/.+\/)?objects\/([0-9a-f]{2}\/[0-9a-f]{38,62}|pack\/pack-[0-9a-f]+\.pack)$/.test(inGitFolder(path)?.name ?? '') &&
+  /^(modules\/.+\/)?objects\/([0-9a-f]{2}\/[0-9a-f]{38,62}|pack\/pack-[0-9a-f]+\.pack)$/.test(
+    inGitFolder(path)?.name ?? '',
+  ) &&
   (after.type !== 'file' || after.size !== before.size || after.hash !== before.hash);
 
 /** Of the changes to internals, a window needs only the losses and the packs that may explain them. */

@@ -110,8 +110,9 @@ describe('measured commands in the panel', () => {
   });
 
   describe('with no fork', () => {
-    // A back end that cannot work here stands in for a machine without namespaces.
-    const POLICY = '# Mine\nversion: 1\nscope:   ["**"]\nfork:\n  backend: daytona # for now\n';
+    // A back end with no key, which so contacts nothing, stands in for a machine without namespaces.
+    const POLICY =
+      '# Mine\nversion: 1\nscope:   ["**"]\nfork:\n  backend: daytona # for now\ndaytona:\n  url: http://127.0.0.1:1\n';
     const banner = () => panel.getByRole('alert', { name: 'No fork' });
     const policy = () => fs.readFileSync(path.join(session.stateHome, 'policy.yaml'), 'utf8');
 
