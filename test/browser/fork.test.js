@@ -21,8 +21,6 @@ fs.readFileSync('.env');
 fs.appendFileSync('src/runs.txt', 'ran\\n');`,
   'build.js': `require('fs').appendFileSync('src/built.txt', 'built\\n');`,
 };
-// With quotes it is not plain words, so no policy line is narrow enough for it.
-const SETTINGS = "settings.js 'a b'";
 
 describe('measured commands in the panel', () => {
   let session, panel, pending;
@@ -78,20 +76,20 @@ describe('measured commands in the panel', () => {
   });
 
   it('does not ask again after Always allow, until Forget', async () => {
-    const first = run(SETTINGS);
+    const first = run('settings.js');
     await pending.waitFor();
     await session.screenshot('blast-radius');
     await session.press('Always allow…');
-    await pending.getByText('This exact command is remembered for this workspace.').waitFor();
+    await pending.getByText('any command may then do this: node loading .env.').waitFor();
     await session.press('Remember and approve');
     assert.equal(await exitCodeOf(first), 0);
-    assert.equal(await exitCodeOf(run(SETTINGS)), 0);
+    assert.equal(await exitCodeOf(run('settings.js')), 0);
     assert.equal(session.read('src/runs.txt'), 'ran\nran\n');
 
     await panel.getByText('Remembered commands (1)').click();
     await session.press('Forget');
     await panel.locator('.remembered').waitFor({ state: 'detached' });
-    const third = run(SETTINGS);
+    const third = run('settings.js');
     await session.press('Reject');
     assert.notEqual(await exitCodeOf(third), 0);
   });
