@@ -6,6 +6,19 @@ const debug = watch || process.argv.includes('--debug');
 
 const shared = { bundle: true, outdir: 'dist', sourcemap: debug, minify: !debug, logLevel: 'warning' };
 
+/** Left alone, esbuild copies the whole API object for every file that imports it, which slows activation. */
+const oneVscodeImport = {
+  name: 'one-vscode-import',
+  setup(build) {
+    build.onResolve({ filter: /^vscode$/ }, ({ path, namespace }) =>
+      namespace === 'shared' ? { path, external: true } : { path, namespace: 'shared' },
+    );
+    build.onLoad({ filter: /^vscode$/, namespace: 'shared' }, () => ({
+      contents: "export * from 'vscode';",
+    }));
+  },
+};
+
 const builds = [
   {
     ...shared,
@@ -23,7 +36,7 @@ const builds = [
     platform: 'node',
     target: 'node20',
     mainFields: ['module', 'main'],
-    external: ['vscode'],
+    plugins: [oneVscodeImport],
     // The package's ES module finds its files through import.meta, which a CommonJS bundle lacks.
     alias: { 'web-tree-sitter': require.resolve('web-tree-sitter') },
   },

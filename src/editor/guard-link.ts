@@ -46,7 +46,8 @@ export class GuardLink implements vscode.Disposable {
     private readonly dist: string,
     private readonly handlers: WindowHandlers,
   ) {
-    void this.stayConnected();
+    // Not during activation. A call made meanwhile waits, since the link is starting.
+    setImmediate(() => void this.stayConnected());
   }
 
   /** Rejects with a message fit for an agent when the guard cannot be reached. */

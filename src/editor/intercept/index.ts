@@ -25,7 +25,9 @@ interface Parts {
 
 /** Every level of the setting counts, so a workspace can add an id and never remove one. */
 function guardedIds(): Set<string> {
-  const scopes = [undefined, ...(vscode.workspace.workspaceFolders ?? [])];
+  const folders = vscode.workspace.workspaceFolders ?? [];
+  // A lone folder's settings are the workspace's, and each further scope is slow to read.
+  const scopes = [undefined, ...(vscode.workspace.workspaceFile ? folders : [])];
   const ids = scopes.flatMap((scope) => {
     const { key, languageIds, ...levels } =
       vscode.workspace.getConfiguration(undefined, scope).inspect(SETTING) ?? {};

@@ -10,7 +10,6 @@ import { carryOut } from './guard-requests';
 import { HookAgents, installedExtensionAgents } from './hook-agents';
 import { labelledConnection } from './labels';
 import { pageHtml } from './page-html';
-import { parsePageMessage } from './page-messages';
 import type { Questions } from './questions';
 
 const VIEW_ID = 'firebreak.panel';
@@ -105,6 +104,8 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
 
   private async receive(message: unknown): Promise<void> {
     try {
+      // Its schemas are built on first use, not during activation.
+      const { parsePageMessage } = await import('./page-messages');
       await this.act(parsePageMessage(message));
     } catch (error) {
       this.notice = { tone: 'error', title: 'That did not work', text: messageOf(error) };
