@@ -12,8 +12,9 @@ export function addReviewCommands(program: Command): void {
       const { pending, holds } = await withGuard((guard) => guard.call('status', {}));
       if (json) return pending.forEach(printJson);
       if (pending.length === 0) print('Nothing is waiting for review.');
-      for (const { id, agent, summary, command, reason, diffs } of pending) {
+      for (const { id, agent, summary, command, reason, remembers, diffs } of pending) {
         print(`${id}  ${agent}  ${command ?? summary}`, `  ${reason}`, ...diffs.flatMap(diffRows));
+        if (remembers) print(`  With --remember, any command may do this: ${remembers}.`);
       }
       for (const { agent, reason } of holds)
         print(`Held: ${agent === '*' ? 'every agent' : agent}. ${reason}`);
@@ -22,7 +23,7 @@ export function addReviewCommands(program: Command): void {
   program
     .command('approve <id>')
     .description('approve a pending item; exits 1 if it has gone stale')
-    .option('--remember', 'also let this exact command run from now on, under RunGuard alone')
+    .option('--remember', 'do not ask again about this command, or about what "pending" names for it')
     .action(async (id: string, { remember }: { remember?: boolean }) => {
       const { result, message } = await withGuard((guard) => guard.call('approve', { id, remember }));
       print(message);

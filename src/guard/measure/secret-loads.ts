@@ -99,7 +99,5 @@ export function withRememberedLoads(
       measured: { ...measured, holdsToken: true },
     };
   }
-  if (rest.verdict !== 'ALLOW') return assessment;
-  const reason = `${decision.reason} Remembering allows ${summary} in any command, while the fork sees it go nowhere.`;
-  return { ...assessment, trust, decision: { ...decision, reason } };
+  return rest.verdict === 'ALLOW' ? { ...assessment, trust } : assessment;
 }
