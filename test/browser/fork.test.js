@@ -117,13 +117,15 @@ describe('measured commands in the panel', () => {
     before(() => session.writePolicy(POLICY));
 
     it('names the cause, and lets a blocked command be trusted', async () => {
+      // A remote back end is not tried until it is needed.
+      await panel.getByRole('status', { name: 'Measuring in Daytona' }).waitFor();
+      assert.notEqual(await exitCodeOf(run('build.js')), 0);
       await session.expectStatus('guarding, no fork');
       assert.match(await banner().innerText(), /daytona/i);
       await session.press('Check again');
       await panel.getByRole('alert', { name: 'The fork still does not work' }).waitFor();
       await session.press('Dismiss');
 
-      assert.notEqual(await exitCodeOf(run('build.js')), 0);
       const receipt = await opened(receiptOf('build.js', 'prevented'));
       await session.press('Trust this command', receipt);
       await receipt.getByText('Trusted:').waitFor();

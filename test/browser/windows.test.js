@@ -10,10 +10,15 @@ const tooltipOf = ({ statusItem }) => statusItem.getAttribute('aria-label');
 describe('windows without an ordinary folder', () => {
   let session, page;
 
+  /** Now and then VS Code opens a workspace file as if it had no folders. */
   function openWorkspace(title, folders) {
-    const workspace = path.join(session.home, `${title}.code-workspace`);
-    fs.writeFileSync(workspace, JSON.stringify({ folders }));
-    return session.open({ workspace });
+    let attempt = 0;
+    return eventually(async () => {
+      const workspace = path.join(session.home, `${title}-${++attempt}.code-workspace`);
+      fs.writeFileSync(workspace, JSON.stringify({ folders }));
+      await session.open({ workspace });
+      await page.locator('.explorer-folders-view').waitFor({ state: 'attached', timeout: 15_000 });
+    });
   }
 
   before(async () => {
