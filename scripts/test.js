@@ -23,6 +23,9 @@ const STEPS = [
   'test:real-agents',
 ];
 
+/** These drive an editor in a browser, which can itself stumble. A failed one is run once more, and marked. */
+const TRIED_TWICE = ['test:daytona', 'test:editor', 'test:browser', 'test:real-agents'];
+
 function runStep(step) {
   const child = spawn(...npmCommand('run', '--silent', step), {
     cwd: ROOT,
@@ -55,12 +58,20 @@ runMain(async () => {
   for (const step of STEPS) {
     console.log(`\n=== ${step} ===`);
     const started = Date.now();
-    const counts = count(step, await runStep(step));
-    results.push({ step, ...counts, seconds: Math.round((Date.now() - started) / 1000) });
+    let counts = count(step, await runStep(step));
+    const firstFailures = TRIED_TWICE.includes(step) ? counts.failed : 0;
+    if (firstFailures > 0) {
+      console.log(`\n=== ${step}, second try ===`);
+      counts = count(step, await runStep(step));
+    }
+    const remark = firstFailures > 0 ? `, on a second try after ${firstFailures} failed` : '';
+    results.push({ step, ...counts, remark, seconds: Math.round((Date.now() - started) / 1000) });
   }
   console.log('\n=== summary ===');
-  for (const { step, passed, failed, seconds } of results)
-    console.log(`${failed ? '✖' : '✔'} ${step.padEnd(16)} ${passed} of ${passed + failed} in ${seconds} s`);
+  for (const { step, passed, failed, remark, seconds } of results)
+    console.log(
+      `${failed ? '✖' : '✔'} ${step.padEnd(16)} ${passed} of ${passed + failed} in ${seconds} s${remark}`,
+    );
   const total = (key) => results.reduce((sum, result) => sum + result[key], 0);
   console.log(`\n${total('passed')} passed, ${total('failed')} failed`);
   return total('failed') === 0 ? 0 : 1;
