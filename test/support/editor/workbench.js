@@ -21,13 +21,13 @@ async function runCommand(page, title) {
       await page.keyboard.press('F1');
       await palette.locator('input[type=text]').fill(`>${title}`, { timeout: ATTEMPT_MS });
       await row.waitFor({ timeout: ATTEMPT_MS });
-      break;
+      // A webview that is still loading takes the focus, which closes the palette.
+      return await row.click({ timeout: 5 * ATTEMPT_MS });
     } catch (cause) {
       if (Date.now() > deadline) throw new Error(`The Command Palette has no "${title}".`, { cause });
       await page.keyboard.press('Escape');
     }
   }
-  await row.click();
 }
 
 const webview = (page) =>
