@@ -1,6 +1,7 @@
-import { accessSync, constants, existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { innermost } from '../../core/paths';
+import { isExecutable } from '../../platform/access';
 import { ForkUnavailable } from '../backend';
 import type { Tools } from './protocol';
 
@@ -32,15 +33,6 @@ export function findTools(roots: readonly string[]): Tools {
     );
   }
   return { ...tools, nft: find('nft') } as Tools;
-}
-
-function isExecutable(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 const setting = (name: string) =>

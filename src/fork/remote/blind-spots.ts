@@ -1,6 +1,7 @@
-import { accessSync, constants, existsSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, delimiter, dirname, join, sep } from 'node:path';
 import { ancestry, innermost, isInside } from '../../core/paths';
+import { isWritable } from '../../platform/access';
 import { resolvePath } from '../../platform/resolve-path';
 import { statOf } from '../../runguard/capture';
 import type { ForkRequest, Privacy, Touched } from '../backend';
@@ -87,13 +88,4 @@ function differsHere(
     if (TOOLCHAIN.test(path)) return false;
   }
   return [path, dirname(path)].some(isWritable);
-}
-
-function isWritable(path: string): boolean {
-  try {
-    accessSync(path, constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }

@@ -1,6 +1,7 @@
-import { accessSync, constants, existsSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { isInside } from '../../core/paths';
+import { isWritable } from '../../platform/access';
 import { resolveEntry, resolvePath } from '../../platform/resolve-path';
 import { statOf } from '../../runguard/capture';
 import type { ForkRequest, Observation } from '../backend';
@@ -124,13 +125,4 @@ function renameWouldWork([from = '', to = '']: string[], stage: Stage): boolean 
     statOf(path)?.dev ?? (dirname(path) === path ? undefined : deviceOf(dirname(path)));
   const stillThere = statOf(stage.at(resolveEntry(from)) ?? '') !== undefined;
   return stillThere && deviceOf(resolvePath(dirname(from))) === deviceOf(resolvePath(dirname(to)));
-}
-
-function isWritable(path: string): boolean {
-  try {
-    accessSync(path, constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }
