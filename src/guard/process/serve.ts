@@ -77,6 +77,8 @@ export async function serve(workspace: Workspace, installation: string): Promise
     await guard.storage.upkeep(Date.now() - lastUsed > QUIET_MS).catch(console.error);
   }
   await guard.backends.daytona.close();
+  // Left to the exit, the socket can outlast the connections, and take a client that nobody will answer.
+  server.close();
 }
 
 /** On a full disk the log cannot say why the guard does not start, so each client is told. */
