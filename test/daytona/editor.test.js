@@ -93,7 +93,11 @@ describe('measuring in Daytona from the editor', function () {
     await session.screenshot('daytona-refused');
     await session.press('Set API key…');
     await enterKey(` ${KEY} `);
-    await toast('Daytona works').waitFor();
+    // VS Code holds a toast back when several come at once, but always lists it.
+    await panel.getByRole('alert', { name: 'No fork' }).waitFor({ state: 'detached' });
+    await session.runCommand('Notifications: Show Notifications');
+    await page.locator('.notifications-center', { hasText: 'Daytona works' }).waitFor();
+    await session.runCommand('Notifications: Hide Notifications');
     await banner().getByText(`Measuring uploads this workspace to ${url}.`).waitFor();
 
     const command = session.agent({ do: 'executeCommand', command: 'node tidy.js' });
