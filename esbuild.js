@@ -25,8 +25,8 @@ const builds = [
     entryPoints: {
       extension: 'src/editor/extension.ts',
       guard: 'src/guard/main.ts',
-      supervisor: 'src/fork/supervisor/main.ts',
-      remote: 'src/fork/remote/runner.ts',
+      supervisor: 'src/sandbox/linux/supervisor/main.ts',
+      remote: 'src/sandbox/remote/runner.ts',
       cli: 'src/cli/main.ts',
       hook: 'src/cli/hook.ts',
       commands: 'src/cli/program.ts',
@@ -42,7 +42,7 @@ const builds = [
   },
   {
     ...shared,
-    entryPoints: { daytona: 'src/fork/daytona/service.ts' },
+    entryPoints: { daytona: 'src/sandbox/remote/daytona.ts' },
     platform: 'node',
     target: 'node20',
     // Only its CommonJS form names its lazy dependencies in a way that a bundler can follow.

@@ -2,36 +2,85 @@ const js = require('@eslint/js');
 const globals = require('globals');
 const typescript = require('typescript-eslint');
 
+const SHARED = ['core', 'platform', 'protocol', 'text'];
+
 /** The folders that each folder may import. Everything points towards core. */
 const MAY_IMPORT = {
   core: [],
   platform: ['core'],
+  protocol: ['core', 'platform'],
+  text: ['core', 'protocol'],
   shell: ['core'],
   runguard: ['core', 'platform'],
-  fork: ['core', 'platform', 'runguard'],
-  guard: ['core', 'platform', 'runguard', 'shell', 'fork'],
-  client: ['core', 'platform'],
-  demo: ['core', 'platform', 'client'],
-  agents: ['core', 'platform'],
-  cooperative: ['core', 'platform', 'client'],
-  cli: ['core', 'platform', 'client', 'demo', 'agents', 'cooperative'],
-  editor: ['core', 'platform', 'client', 'demo', 'agents', 'cooperative'],
-  webview: ['core'],
+  sandbox: ['core', 'platform'],
+  guard: [...SHARED, 'runguard', 'shell', 'sandbox'],
+  client: SHARED,
+  demo: [...SHARED, 'client'],
+  agents: SHARED,
+  cooperative: [...SHARED, 'client'],
+  cli: [...SHARED, 'client', 'demo', 'agents', 'cooperative'],
+  editor: [...SHARED, 'client', 'demo', 'agents', 'cooperative'],
+  webview: ['core', 'protocol', 'text'],
 };
-const PURE = ['core', 'shell', 'webview'];
+const PURE = ['core', 'protocol', 'text', 'shell', 'webview'];
 
-function boundary([folder, allowed]) {
+/** Each part of src/guard may import only the parts before it. */
+const GUARD_ORDER = [
+  'contracts.ts',
+  'state',
+  'assess',
+  'receipts',
+  'trial',
+  'verify',
+  'execute',
+  'review',
+  'pipeline.ts',
+  'hooks',
+  'history',
+  'undo',
+  'upkeep',
+  'compose.ts',
+  'server',
+  'main.ts',
+];
+
+/** Names such as `text` and `agents` recur in subfolders, so a pattern must know how far below its folder a file lies. */
+const DEPTHS = [0, 1, 2, 3];
+
+function boundary(folder, depth) {
+  const allowed = MAY_IMPORT[folder];
   const others = Object.keys(MAY_IMPORT).filter((other) => other !== folder && !allowed.includes(other));
   const patterns = [
     {
-      regex: `^(\\.\\./)+(${others.join('|')})/`,
+      regex: `^(\\.\\./){${depth + 1}}(${others.join('|')})/`,
       message: `src/${folder} may import: ${allowed.join(', ') || 'no other folder'}.`,
     },
   ];
   if (folder !== 'editor') patterns.push({ regex: '^vscode$', message: 'Only src/editor imports vscode.' });
   if (PURE.includes(folder))
     patterns.push({ regex: '^node:(?!crypto$|path$)', message: `src/${folder} does no I/O.` });
-  return { files: [`src/${folder}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+  return patterns;
+}
+
+const restrict = (files, patterns) => ({
+  files: [files],
+  ignores: ['**/*.{json,css}'],
+  rules: { 'no-restricted-imports': ['error', { patterns }] },
+});
+
+const folderRules = (folder) =>
+  DEPTHS.map((depth) => restrict(`src/${folder}/${'*/'.repeat(depth)}*.{ts,tsx}`, boundary(folder, depth)));
+
+function guardRule(part, position) {
+  const isFile = part.endsWith('.ts');
+  const later = GUARD_ORDER.slice(position + 1).map((name) => name.replace('.ts', ''));
+  return restrict(isFile ? `src/guard/${part}` : `src/guard/${part}/*.ts`, [
+    ...boundary('guard', isFile ? 0 : 1),
+    {
+      regex: `^\\.{${isFile ? 1 : 2}}/(${later.join('|')})(/|$)`,
+      message: `src/guard/${part} may import only the parts before it in GUARD_ORDER.`,
+    },
+  ]);
 }
 
 module.exports = typescript.config(
@@ -45,7 +94,6 @@ module.exports = typescript.config(
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: __dirname } },
     rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] },
   },
-  Object.entries(MAY_IMPORT)
-    .map(boundary)
-    .map((block) => ({ ...block, ignores: ['**/*.{json,css}'] })),
+  Object.keys(MAY_IMPORT).flatMap(folderRules),
+  GUARD_ORDER.map(guardRule),
 );

@@ -2,7 +2,7 @@
 require('tsx/cjs');
 const { resolve } = require('node:path');
 const { parseArgs } = require('node:util');
-const { visibleLine } = require('../src/core/visible-text.ts');
+const { visibleLine } = require('../src/text/visible-text.ts');
 const { hardware, median, milliseconds, share, table, timed } = require('./lib/figures');
 const { InputError, readLabelledCommands } = require('./lib/labelled-commands');
 const { loadPeer } = require('./lib/peer');

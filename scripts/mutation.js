@@ -1,4 +1,4 @@
-// `npm run test:mutation`: Stryker's mutation score on src/core.
+// `npm run test:mutation`: Stryker's mutation score on the files that stryker.config.json lists.
 // Arguments go to Stryker, as in `npm run test:mutation -- --mutate src/core/chain.ts`.
 const { cachedPackages } = require('./lib/install-packages');
 const { run } = require('./lib/programs');

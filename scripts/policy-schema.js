@@ -3,7 +3,7 @@ require('tsx/cjs');
 const { writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const z = require('zod');
-const { policyFileSchema } = require('../src/core/policy-schema.ts');
+const { policyFileSchema } = require('../src/core/policy/schema.ts');
 
 const SCHEMA_FILE = join(__dirname, '..', 'policies', 'policy.schema.json');
 

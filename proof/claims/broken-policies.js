@@ -1,7 +1,7 @@
 // The policy tests notice every change of one cell and every dropped rule, by a changed verdict.
 const assert = require('node:assert/strict');
-const { decide, RULES } = require('../../src/core/firewall.ts');
-const { CELLS, SHIPPED_POLICIES } = require('../../src/core/policy.ts');
+const { decide, RULES } = require('../../src/core/policy/firewall.ts');
+const { CELLS, SHIPPED_POLICIES } = require('../../src/core/policy/policy.ts');
 const { CELL_CASES, RULE_CASES, VERDICTS, withWitnesses } = require('../lib/policy-cases');
 
 async function ask(project, { proposal, measures }, policy) {

@@ -1,6 +1,6 @@
 // Each shipped policy gives the expected verdict in every cell, and never loosens down or to the right.
 const assert = require('node:assert/strict');
-const { SHIPPED_POLICIES } = require('../../src/core/policy.ts');
+const { SHIPPED_POLICIES } = require('../../src/core/policy/policy.ts');
 const { CELL_CASES, CLASSES, OPERATIONS, VERDICTS, withWitnesses } = require('../lib/policy-cases');
 
 const isMilder = (a, b) =>

@@ -1,8 +1,8 @@
 import type { CommandProposal } from '../client/run-command';
 import type { Shell } from '../core/proposal';
-import type { Opinion } from '../core/protocol';
 import { callerEnvironment } from '../platform/launcher';
 import { joinWords } from '../platform/shell-quote';
+import type { Opinion } from '../protocol/guard-api';
 import { diffRows, effectText, labelIn, radiusRows } from './describe';
 import { Exit, print, printJson } from './output';
 

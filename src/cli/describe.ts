@@ -1,10 +1,10 @@
 import { homedir } from 'node:os';
-import { effectText, radiusRows, type Label } from '../core/effect-text';
+import type { FileDiff } from '../core/file-diff';
 import { labelOf } from '../core/paths';
-import type { FileDiff } from '../core/protocol';
 import type { Receipt } from '../core/receipt';
-import { NOT_CHECKPOINTED, UNCHECKED } from '../core/storage-text';
 import { wouldHave } from '../core/timeline';
+import { effectText, radiusRows, type Label } from '../text/effect-text';
+import { NOT_CHECKPOINTED, UNCHECKED } from '../text/storage-text';
 
 export { effectText, radiusRows, type Label };
 

@@ -1,8 +1,9 @@
 import { connect, type GuardClient } from '../client/connect';
+import { admittedScript, REFUSED } from '../client/gate/line';
+import { admissionOf, claimTicket, discardTicket, recordAdmission } from '../client/gate/tickets';
 import { messageOf, UserError } from '../platform/errors';
 import { callerEnvironment, launcherPath } from '../platform/launcher';
-import { admittedScript, printable, PROPOSED_AS, REFUSED } from '../platform/shell-quote';
-import { admissionOf, claimTicket, discardTicket, recordAdmission } from '../platform/tickets';
+import { printable, PROPOSED_AS } from '../platform/shell-quote';
 import { defaultStateHome, workspaceAt } from '../platform/workspace';
 
 /** Runs in an agent's terminal, in place of its command. Prints what the shell may run, or nothing. */

@@ -1,4 +1,4 @@
-import { visibleLine } from '../core/visible-text';
+import { visibleLine } from '../text/visible-text';
 
 /** Thrown to end a command with an exit status, once it has printed what it has to say. */
 export class Exit extends Error {

@@ -1,11 +1,11 @@
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
-import type { GuardApi, WindowApi } from '../core/protocol';
 import { dialGuard } from '../platform/endpoint';
 import { UserError } from '../platform/errors';
 import { Peer, type Handlers } from '../platform/rpc';
 import type { Workspace } from '../platform/workspace';
+import type { GuardApi, WindowApi } from '../protocol/guard-api';
 
 export type GuardClient = Peer<GuardApi>;
 

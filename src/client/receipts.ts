@@ -1,6 +1,7 @@
 import type { Receipt } from '../core/receipt';
 import type { Run, TimelineFilter } from '../core/timeline';
-import { exportText, type ExportFormat } from '../core/timeline-export';
+import type { ExportFormat } from '../protocol/timeline-api';
+import { exportText } from '../text/timeline-export';
 import type { GuardClient } from './connect';
 
 const PAGE = 500;

@@ -2,7 +2,7 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { CommandAction, Proposal } from '../core/proposal';
-import type { Answer, Settlement } from '../core/protocol';
+import type { Answer, Settlement } from '../protocol/guard-api';
 import type { GuardClient } from './connect';
 
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;

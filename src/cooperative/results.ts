@@ -1,5 +1,5 @@
 import type { CommandResult as Run, OutputChunk } from '../client/run-command';
-import type { Answer, Settlement } from '../core/protocol';
+import type { Answer, Settlement } from '../protocol/guard-api';
 import type { ActionResult, CommandResult } from './api';
 
 /** For each stream. More would crowd a model's context. */

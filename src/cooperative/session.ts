@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import type { GuardClient } from '../client/connect';
 import { runCommand } from '../client/run-command';
-import { normalizeGlob } from '../core/globs';
+import { normalizeGlob } from '../core/policy/globs';
 import type { Action } from '../core/proposal';
 import { ifPresent, UserError } from '../platform/errors';
 import { callerEnvironment } from '../platform/launcher';

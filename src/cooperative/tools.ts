@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { toDotPath } from 'zod/v4/core';
-import { globFault, normalizeGlob } from '../core/globs';
+import { globFault, normalizeGlob } from '../core/policy/globs';
 import { UserError } from '../platform/errors';
 import type { Edit } from './api';
 

@@ -1,6 +1,11 @@
 import { macMatches, macOf } from './digest';
-import type { Verification } from './protocol';
 import type { Receipt } from './receipt';
+
+export interface Verification {
+  intact: boolean;
+  entries: number;
+  message: string;
+}
 
 export const LEDGER_VERSION = 1;
 

@@ -1,4 +1,4 @@
-import { createHmac, hash, timingSafeEqual } from 'node:crypto';
+import { createHmac, hash, randomBytes, timingSafeEqual } from 'node:crypto';
 
 export const sha256 = (content: string | Uint8Array): string => hash('sha256', content);
 
@@ -11,3 +11,5 @@ export function macMatches(key: Uint8Array, text: string, mac: string): boolean 
   const [expected, given] = [Buffer.from(macOf(key, text)), Buffer.from(mac)];
   return expected.length === given.length && timingSafeEqual(expected, given);
 }
+
+export const newId = (): string => randomBytes(6).toString('hex');

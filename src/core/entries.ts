@@ -1,5 +1,17 @@
 import type { Operation } from './effects';
-import type { Entry, PathChange } from './receipt';
+
+/** What stands at a path. A file with no `hash` was too large to checkpoint. */
+export type Entry =
+  | { type: 'file'; mode: number; size: number; hash?: string; stamp?: string }
+  | { type: 'link'; target: string }
+  | { type: 'dir'; mode: number };
+
+/** An observed change; an absent side means that nothing stood there. */
+export interface PathChange {
+  path: string;
+  before?: Entry;
+  after?: Entry;
+}
 
 /** Larger files are not checkpointed, so a change to one cannot be taken back. */
 export const MAX_CHECKPOINT_BYTES = 64 * 1024 * 1024;

@@ -38,3 +38,11 @@ export function labelOf(path: string, places: { roots: readonly string[]; home: 
     return path === places.home ? '~' : `~/${below(path, places.home)}`;
   return path;
 }
+
+export function isAtOrBelow(paths: Iterable<string>): (path: string) => boolean {
+  const tops = new Set(paths);
+  return (path) => tops.size > 0 && [...ancestry(path)].some((above) => tops.has(above));
+}
+
+export const foldersAbove = (paths: Iterable<string>): Set<string> =>
+  new Set([...paths].flatMap((path) => [...ancestry(path)].slice(1)));

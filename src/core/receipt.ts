@@ -3,19 +3,6 @@ import type { Measurement, TrustOffer } from './measurement';
 
 export type Outcome = 'kept' | 'prevented' | 'awaiting-review' | 'restored' | 'held';
 
-/** What stands at a path. A file with no `hash` was too large to checkpoint. */
-export type Entry =
-  | { type: 'file'; mode: number; size: number; hash?: string; stamp?: string }
-  | { type: 'link'; target: string }
-  | { type: 'dir'; mode: number };
-
-/** An observed change; an absent side means that nothing stood there. */
-export interface PathChange {
-  path: string;
-  before?: Entry;
-  after?: Entry;
-}
-
 export interface Review {
   result: 'approved' | 'rejected' | 'stale';
   at: string;

@@ -46,3 +46,13 @@ export function redactByShape(text: string, known: readonly string[]): string {
     .replace(/(:\/\/[^\s/:@]{0,200}:)[^\s/@]{1,500}@/g, `$1${REDACTED}@`)
     .replace(/(\s(?:-u|--user)[ =]["']?[^\s:"']{1,200}:)(?!\$|\d+(?![^\s"']))[^\s"']+/g, `$1${REDACTED}`);
 }
+
+const PASSWORD_IN_URL = /:\/\/[^\s/:@]*:([^\s/@]{4,})@/g;
+
+export const passwordsIn = (text: string) =>
+  [...text.matchAll(PASSWORD_IN_URL)].map(([, password = '']) => password);
+
+export const secretsInVariables = (env: Record<string, string | undefined>): string[] => [
+  ...secretsInEnvironment(env),
+  ...passwordsIn(Object.values(env).join('\n')),
+];

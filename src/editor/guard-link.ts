@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { connect, type GuardClient } from '../client/connect';
-import type { GuardApi, GuardStatus, WindowApi } from '../core/protocol';
 import { messageOf } from '../platform/errors';
 import { ConnectionLost, type Handlers, type Params, type Result } from '../platform/rpc';
 import type { Workspace } from '../platform/workspace';
+import type { GuardApi, GuardStatus, WindowApi } from '../protocol/guard-api';
 
 export type LinkState =
   | { kind: 'starting' }

@@ -1,8 +1,8 @@
-import type { AgentHealth } from '../core/agent-health';
-import type { Interception } from '../core/interception';
 import type { ForkStatus } from '../core/measurement';
-import type { GuardStatus } from '../core/protocol';
-import { progressText } from '../core/storage-text';
+import type { GuardStatus } from '../protocol/guard-api';
+import type { AgentHealth } from '../protocol/panel/agent-health';
+import type { Interception } from '../protocol/panel/interception';
+import { progressText } from '../text/storage-text';
 import type { LinkState } from './guard-link';
 
 /** All that the status bar depends on. */

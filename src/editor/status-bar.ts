@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import type { AgentHealth } from '../core/agent-health';
-import type { Interception } from '../core/interception';
-import { inertLine } from '../core/visible-text';
+import type { AgentHealth } from '../protocol/panel/agent-health';
+import type { Interception } from '../protocol/panel/interception';
+import { inertLine } from '../text/visible-text';
 import type { GuardLink, LinkState } from './guard-link';
 import { headlineFor, type Headline } from './headline';
 import { HookAgents } from './panel/hook-agents';

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { messageOf, UserError } from '../platform/errors';
 import { workspaceAt } from '../platform/workspace';
-import { serve } from './process/serve';
+import { serve } from './server/serve';
 
 // V8's defaults cost over 100 MB. Set here, a flag that a later V8 lacks is ignored instead of stopping the guard.
 for (const flag of ['--no-wasm-tier-up', '--no-wasm-dynamic-tiering', '--heap-growing-percent=30'])

@@ -1,19 +1,20 @@
-import { isOnlyObserved } from '../core/firewall';
+import { isOnlyObserved } from '../core/policy/firewall';
 import type { Proposal } from '../core/proposal';
-import type { Answer, Opinion } from '../core/protocol';
 import type { Receipt } from '../core/receipt';
-import { admittedBy } from './admitted';
-import { alwaysAllowing } from './always-allow';
-import { answerFor, answerOf } from './answers';
-import type { Dispatcher, Executor } from './dispatcher';
-import type { Holds } from './holds';
-import { isPureRead, type Assessment, type Judge } from './judge';
-import type { MeasureOptions, Measurer } from './measure/measurer';
-import type { People } from './people';
+import type { Answer, Opinion } from '../protocol/guard-api';
+import { admittedBy } from './assess/approved-writes';
+import { isPureRead, type Judge } from './assess/assessor';
+import type { Assessment, Executor } from './contracts';
+import { answerFor, answerOf } from './execute/answers';
+import type { Dispatcher } from './execute/dispatcher';
 import { diffOf, sidesOf } from './receipts/diffs';
 import type { Receipts } from './receipts/receipts';
-import type { Pending, ReviewQueue } from './review-queue';
-import type { Streams } from './streams';
+import { alwaysAllowing } from './review/always-allow';
+import type { Pending, ReviewQueue } from './review/review-queue';
+import type { Streams } from './review/streams';
+import type { People } from './state/editor-sessions';
+import type { Holds } from './state/holds';
+import type { MeasureOptions, Measurer } from './trial/trial-runner';
 
 export interface Caller {
   executor: Executor;

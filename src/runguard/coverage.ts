@@ -1,13 +1,14 @@
 import { basename, dirname, join } from 'node:path';
-import type { Classifier } from '../core/classify';
-import { AGENT_HOME_FOLDERS, WATCHED_HOME_FILES } from '../core/known-paths';
+import { inGitFolder } from '../core/git/folder';
 import { ancestry, innermost } from '../core/paths';
-import type { Policy } from '../core/policy';
+import type { Classifier } from '../core/policy/classify';
+import { AGENT_HOME_FOLDERS, WATCHED_HOME_FILES } from '../core/policy/known-paths';
+import type { Policy } from '../core/policy/policy';
+import { statOf } from '../platform/files';
 import { gitFolders, repositoryOf } from '../platform/git';
 import { launcherPath } from '../platform/launcher';
 import { resolveEntry, resolvePath } from '../platform/resolve-path';
-import { statOf } from './capture';
-import { inGitFolder, isGitInternal, isSmallHistory } from './git-internals';
+import { isGitInternal, isSmallHistory } from './git-internals';
 import { hookFilesOf } from './hook-files';
 import { DRAFT_ENDING } from './write-entries';
 

@@ -1,7 +1,7 @@
-import { join, sep } from 'node:path';
-import { below } from '../core/paths';
-import type { PathChange } from '../core/receipt';
-import { namesIn, statOf } from './capture';
+import { join } from 'node:path';
+import type { PathChange } from '../core/entries';
+import { inGitFolder } from '../core/git/folder';
+import { namesIn, statOf } from '../platform/files';
 
 /** What every checkpoint holds of a Git folder. `objects` itself is listed so that its loss shows. */
 const ALWAYS_COVERED =
@@ -11,13 +11,6 @@ export const SUBMODULE_SETTINGS = /^modules\/(?!.*\/(refs|logs)\/).+\/(config|ho
 const MAX_PACK_BYTES = 64 * 1024 * 1024;
 /** One of the 256 folders of loose objects stands for them all, as it does for `git gc --auto`. */
 const MAX_LOOSE_SAMPLE = 20;
-
-/** The Git folder that a path lies in, and its name there. */
-export function inGitFolder(path: string): { folder: string; name: string } | undefined {
-  const at = path.lastIndexOf(`${sep}.git${sep}`);
-  const folder = path.slice(0, at + 5);
-  return at < 0 ? undefined : { folder, name: below(path, folder) };
-}
 
 /** Objects, the index, reflogs and passing state: saved only so that a deleted repository can come back. */
 export function isGitInternal(path: string): boolean {

@@ -1,9 +1,9 @@
 import { homedir } from 'node:os';
 import { basename, dirname, join, parse, resolve } from 'node:path';
-import type { Places } from '../core/classify';
-import * as listed from '../core/hook-files';
+import * as listed from '../core/agents/hook-files';
+import type { Places } from '../core/policy/classify';
+import { namesIn, statOf } from '../platform/files';
 import { resolvePath } from '../platform/resolve-path';
-import { namesIn, statOf } from './capture';
 
 /** A file that an agent or the editor would load for this workspace, whether or not it exists. */
 export interface HookFile {

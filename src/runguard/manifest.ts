@@ -1,6 +1,5 @@
 import { basename, dirname, sep } from 'node:path';
-import { hashOf, isRecoverable } from '../core/entries';
-import type { Entry } from '../core/receipt';
+import { hashOf, isRecoverable, type Entry } from '../core/entries';
 import { writeAtomically } from '../platform/private-files';
 import { appendWhole, asJournalLines, journalLines } from '../platform/records';
 

@@ -1,15 +1,13 @@
 import { dirname } from 'node:path';
-import { isRecoverable, reversed, type ChangeSet } from '../core/entries';
-import { ancestry, isInside } from '../core/paths';
 import type { Decision } from '../core/effects';
-import type { PathChange } from '../core/receipt';
+import { isRecoverable, reversed, type ChangeSet, type PathChange } from '../core/entries';
+import { foldersAbove, isAtOrBelow, isInside } from '../core/paths';
+import { lastChanged, namesIn, walk, wasMoved } from '../platform/files';
 import { unlessDiskFull } from '../platform/reserve';
 import { Serial } from '../platform/serial';
-import { lastChanged, namesIn, walk, wasMoved } from './capture';
-import type { BlobStore } from './store';
+import type { Heads, WindowChanges, Windows } from './checkpoints';
 import type { Sight, Snapshot } from './snapshot';
-import { foldersAbove } from './subtrees';
-import type { Heads, WindowChanges, Windows } from './windows';
+import type { BlobStore } from './store';
 import { writeEntries, type WriteFailure } from './write-entries';
 
 export interface Findings {
@@ -252,11 +250,6 @@ function withFailures<Found extends Findings>(
     restored: [...restored],
     failures,
   };
-}
-
-export function isAtOrBelow(paths: Iterable<string>): (path: string) => boolean {
-  const tops = new Set(paths);
-  return (path) => tops.size > 0 && [...ancestry(path)].some((above) => tops.has(above));
 }
 
 /** Adds what a drifted path cannot come back without: its folders, and whatever took its place. */

@@ -1,8 +1,8 @@
 import { dirname, join, sep } from 'node:path';
+import type { CheckpointStatus } from '../core/checkpoint-status';
+import type { PathChange } from '../core/entries';
 import { ancestry, innermost } from '../core/paths';
-import type { CheckpointStatus } from '../core/protocol';
-import type { PathChange } from '../core/receipt';
-import { isBehindLink, statOf } from './capture';
+import { isBehindLink, statOf } from '../platform/files';
 import type { Coverage } from './coverage';
 import { Manifest } from './manifest';
 import type { BlobStore } from './store';

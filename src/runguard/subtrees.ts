@@ -1,8 +1,5 @@
-import { ancestry } from '../core/paths';
-import type { PathChange } from '../core/receipt';
-
-export const foldersAbove = (paths: Iterable<string>): Set<string> =>
-  new Set([...paths].flatMap((path) => [...ancestry(path)].slice(1)));
+import type { PathChange } from '../core/entries';
+import { foldersAbove } from '../core/paths';
 
 /** Leaves out somebody else's changes, and the new folders that those need. */
 export function without(

@@ -1,16 +1,14 @@
 import type { Stats } from 'node:fs';
 import { sep } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { hashOf, MAX_CHECKPOINT_BYTES, sameEntry } from '../core/entries';
+import { hashOf, MAX_CHECKPOINT_BYTES, sameEntry, type PathChange } from '../core/entries';
 import { isInside } from '../core/paths';
-import type { PathChange } from '../core/receipt';
-import { capture, namesIn, stampOf, statOf } from './capture';
+import { capture } from '../platform/capture';
+import { namesIn, RACY_MS, stampOf, statOf } from '../platform/files';
 import type { Coverage } from './coverage';
 import type { Known, Manifest } from './manifest';
 import type { BlobStore } from './store';
 
-/** Timestamps can be this coarse, so a file changed this recently could change again unnoticed. */
-const RACY_MS = 2500;
 const SLICE_MS = 15;
 const SMALL_FILE_BYTES = 1024 * 1024;
 

@@ -11,8 +11,8 @@ import {
 import { join, sep } from 'node:path';
 import { ancestry } from '../core/paths';
 import { codeOf } from '../platform/errors';
+import { nameOf, onDisk } from '../platform/files';
 import { privateFolder } from '../platform/private-files';
-import { nameOf, onDisk } from './raw-names';
 
 /** By statfs type, the file systems that only this kernel writes: ext, XFS, Btrfs, tmpfs, overlay, ZFS, F2FS. */
 const LOCAL_TYPES = new Set([0xef53, 0x58465342, 0x9123683e, 0x01021994, 0x794c7630, 0x2fc12fc1, 0xf2f52010]);

@@ -1,8 +1,8 @@
 import {
   chmodSync,
-  fchownSync,
   closeSync,
   fchmodSync,
+  fchownSync,
   fsyncSync,
   mkdirSync,
   openSync,
@@ -15,11 +15,11 @@ import {
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { sha256 } from '../core/digest';
-import { sameEntry } from '../core/entries';
-import type { Entry, PathChange } from '../core/receipt';
+import { sameEntry, type Entry, type PathChange } from '../core/entries';
+import { capture } from '../platform/capture';
 import { codeOf, messageOf } from '../platform/errors';
-import { capture, isBehindLink, statOf } from './capture';
-import { onDisk } from './raw-names';
+import { isBehindLink, onDisk, statOf } from '../platform/files';
+import { resolvePath } from '../platform/resolve-path';
 
 export interface WriteFailure {
   path: string;
@@ -156,4 +156,10 @@ export function replace(path: string, make: (draft: string) => void): void {
   } finally {
     rmSync(onDisk(draft), { force: true });
   }
+}
+
+/** Removes what a write to these paths leaves when it is cut short. */
+export function removeDrafts(paths: readonly string[]): void {
+  for (const draft of paths.map(draftOf))
+    if (statOf(draft) && resolvePath(dirname(draft)) === dirname(draft)) rmSync(draft, { recursive: true });
 }

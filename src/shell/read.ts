@@ -8,8 +8,8 @@ import { ShellState } from './engine/state';
 import { runStatement } from './engine/statements';
 import { Tree } from './engine/tree';
 import { Budget, checkSize } from './limits';
+import { readsOfWindowsLine } from './powershell';
 import { parseScript } from './syntax/parser';
-import { readsOfWindowsLine } from './windows';
 import type { World } from './world';
 
 export type { Reading };

@@ -1,6 +1,6 @@
 import type { Parser } from 'web-tree-sitter';
 import type { Operation, PathClass } from '../core/effects';
-import type { Policy } from '../core/policy';
+import type { Policy } from '../core/policy/policy';
 import type { PathKind } from './call';
 
 /** All that reading may ask about the machine. Paths are absolute and resolved; nothing here changes anything. */

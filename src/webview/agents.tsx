@@ -1,7 +1,7 @@
-import { HEALTH_WORDS, type AgentHealth } from '../core/agent-health';
-import type { Interception } from '../core/interception';
-import type { PanelState } from '../core/panel-messages';
-import { visibleLine } from '../core/visible-text';
+import { HEALTH_WORDS, type AgentHealth } from '../protocol/panel/agent-health';
+import type { Interception } from '../protocol/panel/interception';
+import type { PanelState } from '../protocol/panel/panel-messages';
+import { visibleLine } from '../text/visible-text';
 import { send } from './host';
 import { Button, Fold, Icon, Section, Time } from './parts';
 

@@ -1,9 +1,9 @@
-import type { Connection, PanelState } from '../core/panel-messages';
-import type { GuardStatus, PolicyStatus } from '../core/protocol';
-import { visibleBlock, visibleLine } from '../core/visible-text';
-import { ForkBanners } from './fork-banners';
+import type { GuardStatus, PolicyStatus } from '../protocol/guard-api';
+import type { Connection, PanelState } from '../protocol/panel/panel-messages';
+import { visibleBlock, visibleLine } from '../text/visible-text';
 import { send, useGuard } from './host';
 import { Banner, Button, Time } from './parts';
+import { ForkBanners } from './sandbox-banners';
 import { CheckpointBanner } from './storage';
 
 export function Banners({ state: { connection, demo, questions, notice } }: { state: PanelState }) {

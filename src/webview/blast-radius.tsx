@@ -1,5 +1,5 @@
 import type { Measurement } from '../core/measurement';
-import { visibleBlock, visibleLine } from '../core/visible-text';
+import { visibleBlock, visibleLine } from '../text/visible-text';
 import { TextList } from './effects';
 import { Fold } from './parts';
 

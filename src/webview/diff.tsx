@@ -1,5 +1,5 @@
-import type { FileDiff } from '../core/protocol';
-import { visibleBlock, visibleLine } from '../core/visible-text';
+import type { FileDiff } from '../core/file-diff';
+import { visibleBlock, visibleLine } from '../text/visible-text';
 import { Button, Checkbox, Icon, type Choice } from './parts';
 
 const OPERATION_ICONS = {

@@ -1,5 +1,5 @@
 import type { Effect } from '../core/effects';
-import { visibleLine } from '../core/visible-text';
+import { visibleLine } from '../text/visible-text';
 
 function describe(effect: Effect): string {
   switch (effect.kind) {

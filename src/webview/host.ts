@@ -1,6 +1,6 @@
 import { createContext } from 'preact';
 import { useContext, useState } from 'preact/hooks';
-import type { GuardRequest, PageMessage, Source } from '../core/panel-messages';
+import type { GuardRequest, PageMessage, Source } from '../protocol/panel/panel-messages';
 
 type Memory = Record<string, string>;
 

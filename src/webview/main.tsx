@@ -1,5 +1,5 @@
 import { render } from 'preact';
-import type { PanelState } from '../core/panel-messages';
+import type { PanelState } from '../protocol/panel/panel-messages';
 import { Agents } from './agents';
 import { Banners } from './banners';
 import { send, ShownSource } from './host';

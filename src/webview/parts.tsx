@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import type { Notice } from '../core/panel-messages';
+import type { Notice } from '../protocol/panel/panel-messages';
 
 export const Icon = ({ name }: { name: string }) => (
   <span class={`codicon codicon-${name}`} aria-hidden="true" />

@@ -1,5 +1,5 @@
 import { useRef } from 'preact/hooks';
-import type { PendingItem } from '../core/protocol';
+import type { PendingItem } from '../protocol/guard-api';
 import { useGuard } from './host';
 import { Section } from './parts';
 import { useChoices } from './review/choices';

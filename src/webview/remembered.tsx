@@ -1,5 +1,5 @@
-import type { TrustedCommand } from '../core/protocol';
-import { visibleLine } from '../core/visible-text';
+import type { TrustedCommand } from '../protocol/guard-api';
+import { visibleLine } from '../text/visible-text';
 import { useGuard } from './host';
 import { Button, Fold, Time } from './parts';
 

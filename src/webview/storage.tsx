@@ -1,6 +1,6 @@
-import type { CheckpointStatus } from '../core/protocol';
-import { progressText, unstoredText, usageText } from '../core/storage-text';
-import { visibleLine } from '../core/visible-text';
+import type { CheckpointStatus } from '../core/checkpoint-status';
+import { progressText, unstoredText, usageText } from '../text/storage-text';
+import { visibleLine } from '../text/visible-text';
 import { useGuard } from './host';
 import { Banner, Button, Section } from './parts';
 

@@ -4,8 +4,8 @@ const os = require('node:os');
 const path = require('node:path');
 const { parseSettings } = require('../../src/agents/setup/hook-file.ts');
 const { obstaclesTo } = require('../../src/agents/setup/obstacles.ts');
-const { disarms, isArmed } = require('../../src/core/off-switches.ts');
-const { parsePolicyFile } = require('../../src/core/policy-file.ts');
+const { disarms, isArmed } = require('../../src/core/agents/off-switches.ts');
+const { parsePolicyFile } = require('../../src/core/policy/file.ts');
 
 const ENCODINGS = {
   'a byte order mark': (text) => Buffer.from(`\ufeff${text}`),

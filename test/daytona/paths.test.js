@@ -1,5 +1,5 @@
 const assert = require('node:assert/strict');
-const { canBeMirrored, searchPathOf, toLocal, toRemote } = require('../../src/fork/remote/paths.ts');
+const { canBeMirrored, searchPathOf, toLocal, toRemote } = require('../../src/sandbox/remote/paths.ts');
 
 describe("a remote fork's paths", () => {
   for (const [platform, local, remote] of [

@@ -1,8 +1,8 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { join } = require('node:path');
-const { FORK_LIMITS } = require('../../src/fork/backend.ts');
-const { LinuxFork } = require('../../src/fork/linux/backend.ts');
+const { FORK_LIMITS } = require('../../src/sandbox/backend.ts');
+const { LinuxFork } = require('../../src/sandbox/linux/backend.ts');
 const { assertPartial, assertVerdict, ...support } = require('./support/fork-project');
 const { processesWith, shareProject, uniqueSleep } = support;
 const { DIST, until } = require('../support/project');

@@ -1,7 +1,7 @@
 const { join } = require('node:path');
-const { parsePolicyFile } = require('../../src/core/policy-file.ts');
-const { applyLayer } = require('../../src/core/policy-layers.ts');
-const { loadShippedPolicies } = require('../../src/guard/policy-source.ts');
+const { parsePolicyFile } = require('../../src/core/policy/file.ts');
+const { applyLayer } = require('../../src/core/policy/layers.ts');
+const { loadShippedPolicies } = require('../../src/guard/state/policy-source.ts');
 
 const shipped = loadShippedPolicies(join(__dirname, '..', '..', 'policies'));
 

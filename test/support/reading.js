@@ -1,7 +1,7 @@
 // Asks the real guard, in this process, what reading alone says of a command. Nothing is run.
 const { join } = require('node:path');
 const assert = require('node:assert/strict');
-const { createGuard } = require('../../src/guard/guard.ts');
+const { createGuard } = require('../../src/guard/compose.ts');
 const { Project } = require('./project');
 
 const INSTALLATION = join(__dirname, '..', '..');

@@ -5,15 +5,9 @@ const { tmpdir } = require('node:os');
 const { join } = require('node:path');
 const fc = require('fast-check');
 const { callerEnvironment, installLauncher } = require('../../src/platform/launcher');
-const {
-  admittedScript,
-  dialectOf,
-  gateLine,
-  joinWords,
-  printable,
-  quote,
-} = require('../../src/platform/shell-quote');
-const { claimTicket, issueTicket } = require('../../src/platform/tickets');
+const { admittedScript, gateLine } = require('../../src/client/gate/line');
+const { dialectOf, joinWords, printable, quote } = require('../../src/platform/shell-quote');
+const { claimTicket, issueTicket } = require('../../src/client/gate/tickets');
 const { workspaceAt } = require('../../src/platform/workspace');
 
 /** Add others with TEST_SHELLS, such as `bash,sh,zsh,fish`. */

@@ -1,10 +1,10 @@
 import { execFile } from 'node:child_process';
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { AgentHealth } from '../../core/agent-health';
 import type { AgentId } from '../../core/hook';
 import { ifPresent, messageOf } from '../../platform/errors';
 import { launcherPath } from '../../platform/launcher';
+import type { AgentHealth } from '../../protocol/panel/agent-health';
 import { hookFileOf, SETUPS, type Machine } from './agents';
 import { isComplete, ourHooks, parseSettings, readSettings } from './hook-file';
 import { obstaclesTo } from './obstacles';

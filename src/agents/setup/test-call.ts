@@ -1,11 +1,11 @@
 import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import type { AgentHealth } from '../../core/agent-health';
+import { TEST_CONVERSATION } from '../../core/agents/test-call';
 import type { AgentId } from '../../core/hook';
-import type { GuardApi, GuardStatus } from '../../core/protocol';
-import { TEST_CONVERSATION } from '../../core/test-call';
 import { messageOf } from '../../platform/errors';
 import type { Peer } from '../../platform/rpc';
+import type { GuardApi, GuardStatus } from '../../protocol/guard-api';
+import type { AgentHealth } from '../../protocol/panel/agent-health';
 import { hookFileOf, type Machine } from './agents';
 import { ourHooks, parseSettings, readSettings } from './hook-file';
 import { DIALECTS, isRefusal, type HookOutput } from './test-payloads';

@@ -3,11 +3,11 @@ import { thisMachine } from '../../agents/setup/agents';
 import { detectAgents } from '../../agents/setup/detect';
 import { healthOf, launcherWorks } from '../../agents/setup/health';
 import { makeTestCalls, TEST_CALL_LIMIT, type TestReport } from '../../agents/setup/test-call';
-import { HEALTH_WORDS, type AgentHealth } from '../../core/agent-health';
 import type { ForkStatus } from '../../core/measurement';
-import type { GuardStatus } from '../../core/protocol';
-import { progressText, unstoredText, usageText } from '../../core/storage-text';
-import { uploadNotice } from '../../core/upload-text';
+import type { GuardStatus } from '../../protocol/guard-api';
+import { HEALTH_WORDS, type AgentHealth } from '../../protocol/panel/agent-health';
+import { progressText, unstoredText, usageText } from '../../text/storage-text';
+import { uploadNotice } from '../../text/upload-text';
 import { Exit, print, printJson, warn } from '../output';
 import { withGuard } from '../with-guard';
 

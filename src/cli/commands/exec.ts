@@ -1,8 +1,8 @@
 import { fstatSync } from 'node:fs';
 import type { Command } from 'commander';
+import { REFUSED } from '../../client/gate/line';
 import { runCommand, type CommandResult } from '../../client/run-command';
 import { messageOf, UserError } from '../../platform/errors';
-import { REFUSED } from '../../platform/shell-quote';
 import { commandProposal, lineOf, withProgress } from '../command-line';
 import { collect, Exit, printJson, warn } from '../output';
 import { withGuard } from '../with-guard';

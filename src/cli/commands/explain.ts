@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { pathRows } from '../../client/explanation';
 import { isStricter } from '../../core/effects';
+import { pathRows } from '../../text/explanation';
 import { print, printJson } from '../output';
 import { withGuard } from '../with-guard';
 

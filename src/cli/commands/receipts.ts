@@ -1,8 +1,8 @@
 import { Option, type Command } from 'commander';
 import { allReceipts, exportRun } from '../../client/receipts';
 import { KINDS, narrows, OUTCOME_FILTERS, type TimelineFilter } from '../../core/timeline';
-import { EXPORT_FORMATS, type ExportFormat } from '../../core/timeline-export';
 import { messageOf } from '../../platform/errors';
+import { EXPORT_FORMATS, type ExportFormat } from '../../protocol/timeline-api';
 import { chainOf, diffRows, labelIn, receiptRow } from '../describe';
 import { Exit, print, printJson } from '../output';
 import { withGuard } from '../with-guard';

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { Option, type Command } from 'commander';
-import { counted, sizeText, usageText } from '../../core/storage-text';
-import { UNDO_STATE_WORDS, type UndoPreview, type UndoRequest } from '../../core/undo';
 import { resolveEntry } from '../../platform/resolve-path';
+import { UNDO_STATE_WORDS, type UndoPreview, type UndoRequest } from '../../protocol/undo';
+import { counted, sizeText, usageText } from '../../text/storage-text';
 import { diffRows } from '../describe';
 import { Exit, print, printJson } from '../output';
 import { withGuard } from '../with-guard';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { makeTestCalls, TEST_CALL_LIMIT } from '../../agents/setup/test-call';
-import { uploadNotice } from '../../core/upload-text';
 import { messageOf } from '../../platform/errors';
+import { uploadNotice } from '../../text/upload-text';
 import { HookAgents } from '../panel/hook-agents';
 import { stopMeasuring } from '../panel/stop-measuring';
 import { offer, tell, type Command } from './context';

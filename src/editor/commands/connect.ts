@@ -11,15 +11,15 @@ import {
   type Change,
 } from '../../agents/setup/changes';
 import { requireQuietGuards } from '../../client/running-guards';
-import { HEALTH_WORDS } from '../../core/agent-health';
 import { AGENT_IDS, type AgentId } from '../../core/hook';
 import { messageOf } from '../../platform/errors';
+import { HEALTH_WORDS } from '../../protocol/panel/agent-health';
 import type { GuardLink } from '../guard-link';
 import { REMOTE_NOTE } from '../headline';
 import { HookAgents, installedExtensionAgents } from '../panel/hook-agents';
 import { tell, type Command, type CommandContext } from './context';
-import { showChanges } from './settings-diff';
 import { guardedExtensions, setGuardedExtensions } from './set-up';
+import { showChanges } from './settings-diff';
 
 type Pick = vscode.QuickPickItem & { agent?: AgentId; extension?: string };
 

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { inertLine } from '../../core/visible-text';
+import { inertLine } from '../../text/visible-text';
 import type { GuardLink } from '../guard-link';
 import type { DemoSession } from '../panel/demo-session';
 import type { Panel } from '../panel/panel';

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import type { GuardStatus } from '../../core/protocol';
-import { uploadStatement } from '../../core/upload-text';
-import { inertLine } from '../../core/visible-text';
+import type { GuardStatus } from '../../protocol/guard-api';
+import { uploadStatement } from '../../text/upload-text';
+import { inertLine } from '../../text/visible-text';
 import { askModally, tell, type Command, type CommandContext } from './context';
 
 /** The key's name in SecretStorage. */

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import { inertLine } from '../../core/visible-text';
 import { messageOf } from '../../platform/errors';
+import { inertLine } from '../../text/visible-text';
 import { openWalkthrough } from '../walkthrough/first-run';
 import { checkFork, testGuard } from './checks';
 import { addToPath } from './command-line';

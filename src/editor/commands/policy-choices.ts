@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Policy } from '../../core/policy';
+import type { Policy } from '../../core/policy/policy';
 import { askModally, tell, type Command } from './context';
 
 const POLICIES: Record<Policy['name'], string> = {

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
-import { causeOf } from '../../core/cause';
-import type { PendingItem } from '../../core/protocol';
-import { inertLine } from '../../core/visible-text';
 import { UserError } from '../../platform/errors';
+import type { PendingItem } from '../../protocol/guard-api';
+import { causeOf } from '../../text/cause';
+import { inertLine } from '../../text/visible-text';
 import type { GuardLink } from '../guard-link';
 import { tell, type Command } from './context';
 

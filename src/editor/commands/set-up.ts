@@ -1,10 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as vscode from 'vscode';
-import { inertLine } from '../../core/visible-text';
 import { codeOf } from '../../platform/errors';
 import { privateFolder } from '../../platform/private-files';
 import { defaultStateHome } from '../../platform/workspace';
+import { inertLine } from '../../text/visible-text';
 import { tell, type Command } from './context';
 
 const POLICY_TEMPLATE = `# Your Firebreak policy, for every workspace. Saving it applies it.

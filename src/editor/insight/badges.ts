@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import { isWrite } from '../../core/effects';
-import type { GuardStatus } from '../../core/protocol';
 import type { Receipt } from '../../core/receipt';
-import { inertLine } from '../../core/visible-text';
+import type { GuardStatus } from '../../protocol/guard-api';
+import { inertLine } from '../../text/visible-text';
 import type { GuardLink } from '../guard-link';
 import { pathOf, uriOf } from './places';
 import type { ReceiptFeed } from './receipt-feed';

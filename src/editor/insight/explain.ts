@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import * as vscode from 'vscode';
-import { commandRows, pathRows } from '../../client/explanation';
 import { labelOf } from '../../core/paths';
 import type { Proposal } from '../../core/proposal';
-import { inertLine, visibleLine } from '../../core/visible-text';
 import { messageOf, UserError } from '../../platform/errors';
 import { callerEnvironment } from '../../platform/launcher';
+import { commandRows, pathRows } from '../../text/explanation';
+import { inertLine, visibleLine } from '../../text/visible-text';
 import type { GuardLink } from '../guard-link';
 
 const SCHEME = 'firebreak-explain';

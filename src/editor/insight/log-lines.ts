@@ -1,5 +1,5 @@
-import type { GuardStatus } from '../../core/protocol';
 import type { Receipt } from '../../core/receipt';
+import type { GuardStatus } from '../../protocol/guard-api';
 import type { LinkState } from '../guard-link';
 
 export type LogLine = [level: 'info' | 'warn' | 'error', text: string];

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { redactByShape, secretsInEnvironment } from '../../core/secrets';
-import { visibleLine } from '../../core/visible-text';
+import { visibleLine } from '../../text/visible-text';
 import type { GuardLink } from '../guard-link';
 import { followFile } from './follow-file';
 import { connectionLine, factsOf, receiptLine, type Fact, type LogLine } from './log-lines';

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { PolicyStatus } from '../../core/protocol';
-import { visibleLine } from '../../core/visible-text';
+import type { PolicyStatus } from '../../protocol/guard-api';
+import { visibleLine } from '../../text/visible-text';
 import type { GuardLink } from '../guard-link';
 import { uriOf } from './places';
 

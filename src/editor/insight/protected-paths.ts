@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { Classifier } from '../../core/classify';
 import { ancestry } from '../../core/paths';
-import type { GuardStatus } from '../../core/protocol';
+import { Classifier } from '../../core/policy/classify';
+import type { GuardStatus } from '../../protocol/guard-api';
 
 /**
  * The guard's own classing, without asking the guard or Git. Taking every output folder for untracked

@@ -1,8 +1,8 @@
 import * as vscode from 'vscode';
 import type { Change } from '../../core/proposal';
-import type { WindowApi } from '../../core/protocol';
 import { resolvePath } from '../../platform/resolve-path';
 import type { Params } from '../../platform/rpc';
+import type { WindowApi } from '../../protocol/guard-api';
 import type { Authorship } from '../person/authorship';
 import { diskPath, wholeRange } from '../person/documents';
 

@@ -1,5 +1,5 @@
 import type { Change, Proposal } from '../../core/proposal';
-import type { Answer } from '../../core/protocol';
+import type { Answer } from '../../protocol/guard-api';
 import type { GuardLink } from '../guard-link';
 import type { Authorship } from '../person/authorship';
 import type { Reporter } from '../person/reporter';

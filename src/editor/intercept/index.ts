@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { Interception } from '../../core/interception';
 import { messageOf } from '../../platform/errors';
+import type { Interception } from '../../protocol/panel/interception';
 import type { GuardLink, WindowHandlers } from '../guard-link';
 import { Authorship } from '../person/authorship';
 import { watchFileActivities } from '../person/file-activities';

@@ -1,8 +1,9 @@
 import * as vscode from 'vscode';
+import { gateLine } from '../../client/gate/line';
+import { admissionOf, discardTicket, issueTicket } from '../../client/gate/tickets';
 import { messageOf } from '../../platform/errors';
 import { installLauncher } from '../../platform/launcher';
-import { dialectOf, gateLine, printable, PROPOSED_AS, type Dialect } from '../../platform/shell-quote';
-import { admissionOf, discardTicket, issueTicket } from '../../platform/tickets';
+import { dialectOf, printable, PROPOSED_AS, type Dialect } from '../../platform/shell-quote';
 import type { Channel } from './channel';
 
 const CTRL_C = '\x03';

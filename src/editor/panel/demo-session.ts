@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import type { DemoProgress } from '../../core/panel-messages';
 import { createDemo, type Demo } from '../../demo/demo';
 import { messageOf } from '../../platform/errors';
+import type { DemoProgress } from '../../protocol/panel/panel-messages';
 import { GuardLink, type WindowHandlers } from '../guard-link';
 
 const PAUSE_MS = 900;

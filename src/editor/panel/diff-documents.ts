@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
-import type { Source } from '../../core/panel-messages';
-import { visibleLine } from '../../core/visible-text';
 import { UserError } from '../../platform/errors';
+import type { Source } from '../../protocol/panel/panel-messages';
+import { visibleLine } from '../../text/visible-text';
 import type { GuardLink } from '../guard-link';
 
 const SCHEME = 'firebreak-diff';

@@ -1,10 +1,10 @@
 import * as vscode from 'vscode';
-import type { GuardRequest, Notice, Source } from '../../core/panel-messages';
-import { sizeText } from '../../core/storage-text';
 import { UserError } from '../../platform/errors';
+import type { GuardRequest, Notice, Source } from '../../protocol/panel/panel-messages';
+import { sizeText } from '../../text/storage-text';
 import type { GuardLink } from '../guard-link';
-import { openDiff } from './diff-documents';
 import { revisionOfDiffs } from '../timeline/receipt-diffs';
+import { openDiff } from './diff-documents';
 import { stopMeasuring } from './stop-measuring';
 import { approveOne, approveSeveral, rejectSeveral } from './verdicts';
 

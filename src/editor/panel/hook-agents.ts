@@ -4,11 +4,11 @@ import * as vscode from 'vscode';
 import { thisMachine } from '../../agents/setup/agents';
 import { detectAgents } from '../../agents/setup/detect';
 import { healthOf, launcherWorks } from '../../agents/setup/health';
-import type { AgentHealth } from '../../core/agent-health';
 import { AGENT_IDS, type AgentId } from '../../core/hook';
 import { installLauncher, launcherPath } from '../../platform/launcher';
 import { resolvePath } from '../../platform/resolve-path';
 import { defaultStateHome } from '../../platform/workspace';
+import type { AgentHealth } from '../../protocol/panel/agent-health';
 
 const READ_EVERY_MS = 3000;
 /** Searching PATH and starting the launcher cost more than reading the settings. */

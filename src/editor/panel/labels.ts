@@ -1,9 +1,9 @@
 import { homedir } from 'node:os';
 import type { Effect } from '../../core/effects';
 import type { Measurement } from '../../core/measurement';
-import type { Connection } from '../../core/panel-messages';
 import { labelOf } from '../../core/paths';
 import type { Receipt } from '../../core/receipt';
+import type { Connection } from '../../protocol/panel/panel-messages';
 
 type Label = (path: string) => string;
 

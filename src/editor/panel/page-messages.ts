@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { NOTE_LIMIT, type PageMessage } from '../../core/panel-messages';
+import { NOTE_LIMIT, type PageMessage } from '../../protocol/panel/panel-messages';
 import { timelineRequest } from '../timeline/requests';
 
 const text = z.string().check(z.minLength(1), z.maxLength(32_768));

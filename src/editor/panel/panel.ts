@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
-import type { Notice, PageMessage, PanelState, Source } from '../../core/panel-messages';
 import { messageOf } from '../../platform/errors';
+import type { Notice, PageMessage, PanelState, Source } from '../../protocol/panel/panel-messages';
 import type { GuardLink } from '../guard-link';
 import { headline, waitingCount, type Agents } from '../status-bar';
 import { TimelineHost } from '../timeline/host';

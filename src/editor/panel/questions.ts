@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
-import type { Question } from '../../core/panel-messages';
+import type { Question } from '../../protocol/panel/panel-messages';
 
 const ANSWER_WITHIN_MS = 120_000;
 

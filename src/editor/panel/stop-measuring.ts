@@ -1,4 +1,4 @@
-import type { Notice } from '../../core/panel-messages';
+import type { Notice } from '../../protocol/panel/panel-messages';
 import type { GuardLink } from '../guard-link';
 
 /** Sets `fork.backend: off` in the user's policy. The page has had the person confirm it. */

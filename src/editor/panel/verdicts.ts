@@ -1,7 +1,7 @@
-import type { Approval, Notice } from '../../core/panel-messages';
-import type { ReviewResult } from '../../core/protocol';
-import { visibleLine } from '../../core/visible-text';
 import { messageOf } from '../../platform/errors';
+import type { ReviewResult } from '../../protocol/guard-api';
+import type { Approval, Notice } from '../../protocol/panel/panel-messages';
+import { visibleLine } from '../../text/visible-text';
 import type { GuardLink } from '../guard-link';
 
 export async function approveOne(

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import type { Activity } from '../../core/protocol';
+import type { Activity } from '../../protocol/guard-api';
 import type { GuardLink } from '../guard-link';
 import type { Authorship } from './authorship';
 

@@ -1,11 +1,11 @@
 import { homedir } from 'node:os';
-import type { Notice, Source } from '../../core/panel-messages';
 import { labelOf } from '../../core/paths';
 import type { Receipt } from '../../core/receipt';
 import { narrows, type TimelineFilter } from '../../core/timeline';
-import type { ReceiptPage, RunSummary } from '../../core/timeline-api';
-import type { TimelineRequest, TimelineState } from '../../core/timeline-messages';
 import { messageOf } from '../../platform/errors';
+import type { Notice, Source } from '../../protocol/panel/panel-messages';
+import type { TimelineRequest, TimelineState } from '../../protocol/panel/timeline-messages';
+import type { ReceiptPage, RunSummary } from '../../protocol/timeline-api';
 import type { GuardLink } from '../guard-link';
 import { labelledReceipt } from '../panel/labels';
 import { Background } from './background';

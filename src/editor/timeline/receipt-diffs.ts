@@ -1,6 +1,6 @@
-import type { TimelineState } from '../../core/timeline-messages';
 import type { Receipt } from '../../core/receipt';
 import { messageOf } from '../../platform/errors';
+import type { TimelineState } from '../../protocol/panel/timeline-messages';
 import type { GuardLink } from '../guard-link';
 
 const DIFFS_SHOWN = 50;

@@ -1,6 +1,6 @@
 import type { Receipt } from '../../core/receipt';
 import { isPlainRead, type TimelineFilter } from '../../core/timeline';
-import type { ReceiptPage } from '../../core/timeline-api';
+import type { ReceiptPage } from '../../protocol/timeline-api';
 import type { GuardLink } from '../guard-link';
 
 const PAGE_SIZE = 25;

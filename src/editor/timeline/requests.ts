@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { KINDS, OUTCOME_FILTERS, SEARCH_LIMIT } from '../../core/timeline';
-import { EXPORT_FORMATS } from '../../core/timeline-export';
+import { EXPORT_FORMATS } from '../../protocol/timeline-api';
 
 const text = z.string().check(z.minLength(1), z.maxLength(32_768));
 

@@ -1,9 +1,9 @@
 import * as vscode from 'vscode';
-import type { Source } from '../../core/panel-messages';
 import { RUN_NAMES } from '../../core/timeline';
-import type { RunFile } from '../../core/timeline-api';
-import { visibleLine } from '../../core/visible-text';
 import { UserError } from '../../platform/errors';
+import type { Source } from '../../protocol/panel/panel-messages';
+import type { RunFile } from '../../protocol/timeline-api';
+import { visibleLine } from '../../text/visible-text';
 import type { GuardLink } from '../guard-link';
 
 const SCHEME = 'firebreak-run';

@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { homedir } from 'node:os';
 import * as vscode from 'vscode';
 import { exportRun } from '../../client/receipts';
-import type { Notice } from '../../core/panel-messages';
-import type { ExportFormat } from '../../core/timeline-export';
+import type { Notice } from '../../protocol/panel/panel-messages';
+import type { ExportFormat } from '../../protocol/timeline-api';
 import type { GuardLink } from '../guard-link';
 
 const FILE_TYPES = { json: { name: 'JSON', suffix: 'json' }, markdown: { name: 'Markdown', suffix: 'md' } };

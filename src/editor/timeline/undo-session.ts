@@ -1,7 +1,7 @@
-import type { Notice } from '../../core/panel-messages';
-import type { TimelineState } from '../../core/timeline-messages';
-import type { UndoRequest } from '../../core/undo';
 import { messageOf } from '../../platform/errors';
+import type { Notice } from '../../protocol/panel/panel-messages';
+import type { TimelineState } from '../../protocol/panel/timeline-messages';
+import type { UndoRequest } from '../../protocol/undo';
 import type { GuardLink } from '../guard-link';
 
 /** The one undo that the person is looking at. It changes only when they act, so that they confirm what they saw. */

@@ -2,8 +2,8 @@ import { isAbsolute, sep } from 'node:path';
 import { textAfter } from '../../core/file-edits';
 import type { FileEdit, ToolCall } from '../../core/hook';
 import type { Action, Change } from '../../core/proposal';
+import { statOf } from '../../platform/files';
 import { resolveEntry, resolvePath } from '../../platform/resolve-path';
-import { statOf } from '../../runguard/capture';
 import type { Batch } from './batch';
 
 /** Puts a tool call in the pipeline's terms. `batch` learns the texts that this call would leave. */

@@ -1,5 +1,5 @@
 import { MAX_CHECKPOINT_BYTES } from '../../core/entries';
-import { contentOf, statOf } from '../../runguard/capture';
+import { contentOf, statOf } from '../../platform/files';
 
 /** A file's text. Null is no file, and undefined is content that cannot be told. */
 export type Text = string | null | undefined;

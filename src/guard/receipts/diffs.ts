@@ -1,18 +1,12 @@
 import { structuredPatch } from 'diff';
-import { hashOf } from '../../core/entries';
-import type { FileDiff } from '../../core/protocol';
-import type { Entry, PathChange } from '../../core/receipt';
+import { hashOf, type Entry, type PathChange } from '../../core/entries';
+import type { FileDiff } from '../../core/file-diff';
+import type { Sides } from '../contracts';
 
 const MAX_FILES = 200;
 const MAX_SIDE_BYTES = 2 * 1024 * 1024;
 const MAX_LINES = 1500;
 const DIFF_TIMEOUT_MS = 300;
-
-/** One file's change as text, for showing to a person. */
-export interface Sides extends Pick<FileDiff, 'path' | 'operation' | 'renamedFrom' | 'omitted'> {
-  before: string;
-  after: string;
-}
 
 type Reader = (path: string, entry: Entry) => Buffer | undefined;
 

@@ -9,8 +9,8 @@ import {
   verifyChain,
   type LedgerEntry,
   type Link,
+  type Verification,
 } from '../../core/chain';
-import type { Verification } from '../../core/protocol';
 import type { Receipt } from '../../core/receipt';
 import { ifPresent } from '../../platform/errors';
 import { keyAt, writeAtomically } from '../../platform/private-files';

@@ -1,27 +1,23 @@
-import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
-import { sha256 } from '../../core/digest';
+import { newId, sha256 } from '../../core/digest';
 import type { Decision, Effect } from '../../core/effects';
 import { hashOf, notablePaths, type ChangeSet } from '../../core/entries';
-import { decide } from '../../core/firewall';
 import type { Measurement } from '../../core/measurement';
+import { decide } from '../../core/policy/firewall';
+import { listSome } from '../../core/policy/reasons';
 import { pathsOf, type Action } from '../../core/proposal';
-import { listSome } from '../../core/reasons';
 import { RECEIPT_LIST_LIMIT, type Receipt } from '../../core/receipt';
 import { UserError } from '../../platform/errors';
 import { RecordFolder } from '../../platform/records';
 import type { Reserve } from '../../platform/reserve';
 import type { BlobStore } from '../../runguard/store';
-import type { Assessment, Terms } from '../judge';
-import type { Measured } from '../measure/measurer';
-import { waived } from '../remembered';
-import type { Site } from '../site';
+import type { Assessment, Measured, Terms } from '../contracts';
+import { redactorFor } from '../state/redactor';
+import { waived } from '../state/remembered';
+import type { Site } from '../state/workspace-info';
 import type { Ledger } from './ledger';
-import { redactorFor } from './redactor';
 
 const MAX_TEXT_LENGTH = 4000;
-
-export const newId = (): string => randomBytes(6).toString('hex');
 
 export interface Subject extends Pick<Receipt, 'agent' | 'kind' | 'summary' | 'cwd' | 'learnt' | 'effects'> {
   id?: string;

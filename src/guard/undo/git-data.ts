@@ -1,12 +1,13 @@
 import { basename, dirname, join } from 'node:path';
 import { sha256 } from '../../core/digest';
-import { sameEntry } from '../../core/entries';
+import { sameEntry, type Entry, type PathChange } from '../../core/entries';
+import { inGitFolder } from '../../core/git/folder';
 import { isInside } from '../../core/paths';
-import type { Entry, PathChange } from '../../core/receipt';
+import { capture } from '../../platform/capture';
+import { contentOf } from '../../platform/files';
 import { isObjectId } from '../../platform/git';
 import { joinWords } from '../../platform/shell-quote';
-import { capture, contentOf } from '../../runguard/capture';
-import { inGitFolder, isGitInternal } from '../../runguard/git-internals';
+import { isGitInternal } from '../../runguard/git-internals';
 
 const BRANCHES = 'refs/heads/';
 const MAX_NOTES = 10;

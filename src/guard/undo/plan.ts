@@ -1,11 +1,10 @@
 import { dirname, join } from 'node:path';
 import { digestOf, sha256 } from '../../core/digest';
-import { hashOf, sameEntry } from '../../core/entries';
-import { ancestry, isInside } from '../../core/paths';
-import type { Entry, PathChange } from '../../core/receipt';
-import { isWritten, type UndoFile } from '../../core/undo';
-import { capture, contentOf, namesIn, statOf } from '../../runguard/capture';
-import { isAtOrBelow } from '../../runguard/runguard';
+import { hashOf, sameEntry, type Entry, type PathChange } from '../../core/entries';
+import { ancestry, isAtOrBelow, isInside } from '../../core/paths';
+import { capture } from '../../platform/capture';
+import { contentOf, namesIn, statOf } from '../../platform/files';
+import { isWritten, type UndoFile } from '../../protocol/undo';
 import type { BlobStore } from '../../runguard/store';
 import { gitDataIn } from './git-data';
 import { replay, type Contents } from './replay';

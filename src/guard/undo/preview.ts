@@ -1,4 +1,4 @@
-import { isWritten, type UndoPreview } from '../../core/undo';
+import { isWritten, type UndoPreview } from '../../protocol/undo';
 import { diffOf, sidesOf } from '../receipts/diffs';
 import type { Item, Plan } from './plan';
 import type { Selection } from './selection';

@@ -1,6 +1,5 @@
-import { isRecoverable, sameEntry } from '../../core/entries';
-import type { Entry, PathChange } from '../../core/receipt';
-import { EXPIRED } from '../../core/storage-text';
+import { isRecoverable, sameEntry, type Entry, type PathChange } from '../../core/entries';
+import { EXPIRED } from '../../text/storage-text';
 import { MAX_MERGE_BYTES, mergeText, TOO_LARGE_TO_MERGE } from './merge';
 
 type FileEntry = Extract<Entry, { type: 'file' }>;

@@ -1,12 +1,12 @@
-import { reversed } from '../../core/entries';
-import type { PathChange, Receipt } from '../../core/receipt';
-import { counted } from '../../core/storage-text';
+import { reversed, type PathChange } from '../../core/entries';
+import { isAtOrBelow } from '../../core/paths';
+import type { Receipt } from '../../core/receipt';
 import type { Run } from '../../core/timeline';
-import { canBeRedone, type UndoPreview, type UndoRequest } from '../../core/undo';
 import { UserError } from '../../platform/errors';
-import { isAtOrBelow } from '../../runguard/runguard';
+import { canBeRedone, type UndoPreview, type UndoRequest } from '../../protocol/undo';
+import { counted } from '../../text/storage-text';
+import { findRun, newestFirst, receiptsOf } from '../history/walk';
 import type { Receipts } from '../receipts/receipts';
-import { findRun, newestFirst, receiptsOf } from '../timeline/walk';
 
 export interface Selection extends Pick<UndoPreview, 'verb' | 'subject'> {
   /** The id of the receipt, run or conversation. */

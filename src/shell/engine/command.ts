@@ -1,12 +1,12 @@
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
 import { innermost } from '../../core/paths';
+import { patternTest } from '../../core/wildcard';
 import { isUnknown, UNKNOWN } from '../call';
 import { noteProcessLookup } from '../programs/files/signals';
 import type { Assignment, Statement, Word } from '../syntax/ast';
 import { BUILTINS } from './builtins';
 import { Expander } from './expand';
 import { locate, SILENT_SUCCESS, type Line, type Result, type Stdin } from './line';
-import { patternTest } from './patterns';
 import { ProgramCall } from './program-call';
 import { knownProgram } from './programs';
 import type { ShellState } from './state';

@@ -1,8 +1,9 @@
 import { basename, dirname, join } from 'node:path';
+import { escapePattern, hasWildcard, patternTest, unescapePattern } from '../../core/wildcard';
 import { isUnknown, UNKNOWN } from '../call';
 import type { Part, Word } from '../syntax/ast';
 import { locate, Stdin, type Line } from './line';
-import { escapePattern, expandBraces, hasWildcard, patternTest, unescapePattern } from './patterns';
+import { expandBraces } from './patterns';
 import type { ShellState } from './state';
 
 /** A piece of an expanded word. `literal` text is neither split nor matched; a `break` ends the word. */

@@ -1,10 +1,10 @@
-import { innermost } from '../../core/paths';
 import type { Hazard } from '../../core/effects';
+import { innermost } from '../../core/paths';
+import { isApprovedHost } from '../../core/policy/hosts';
 import { isUnknown, UNKNOWN, type Call, type Contact, type Input, type Launch, type PathKind } from '../call';
 import { Options, type Grammar } from '../options';
 import { launch } from './command';
 import { locate, Stdin, type Line, type Result } from './line';
-import { isApprovedHost } from './hosts';
 import type { ShellState } from './state';
 
 const PLAIN_SHELLS = new Set(['sh', 'dash', 'ash']);

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
-import type { PendingItem } from '../../core/protocol';
-import { visibleBlock } from '../../core/visible-text';
+import type { PendingItem } from '../../protocol/guard-api';
+import { visibleBlock } from '../../text/visible-text';
 import { useGuard } from '../host';
 import { Button } from '../parts';
 

@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
-import type { Approval } from '../../core/panel-messages';
-import type { PendingItem } from '../../core/protocol';
+import type { PendingItem } from '../../protocol/guard-api';
+import type { Approval } from '../../protocol/panel/panel-messages';
 import { useRemembered } from '../host';
 import type { IsSettled } from './settled';
 

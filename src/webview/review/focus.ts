@@ -1,6 +1,6 @@
 import type { RefObject } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { PendingItem } from '../../core/protocol';
+import type { PendingItem } from '../../protocol/guard-api';
 import { send } from '../host';
 import { isTyping } from './keys';
 import { versionOf, type IsSettled } from './settled';

@@ -1,7 +1,7 @@
 import { useRef, useState } from 'preact/hooks';
-import { causeOf } from '../../core/cause';
-import type { PendingItem } from '../../core/protocol';
-import { visibleBlock, visibleLine } from '../../core/visible-text';
+import type { PendingItem } from '../../protocol/guard-api';
+import { causeOf } from '../../text/cause';
+import { visibleBlock, visibleLine } from '../../text/visible-text';
 import { BlastRadius } from '../blast-radius';
 import { Diff } from '../diff';
 import { EffectList } from '../effects';

@@ -1,5 +1,5 @@
 import type { Ref } from 'preact';
-import { NOTE_LIMIT } from '../../core/panel-messages';
+import { NOTE_LIMIT } from '../../protocol/panel/panel-messages';
 
 interface Props {
   field: Ref<HTMLInputElement>;

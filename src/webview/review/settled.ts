@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import type { PendingItem } from '../../core/protocol';
+import type { PendingItem } from '../../protocol/guard-api';
 
 /** Longer than it takes to stop a key press that was meant for something else. */
 const SETTLE_MS = 800;

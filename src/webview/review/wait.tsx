@@ -1,4 +1,4 @@
-import type { PendingItem } from '../../core/protocol';
+import type { PendingItem } from '../../protocol/guard-api';
 import { useNow } from '../parts';
 
 const clock = (seconds: number) => `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;

@@ -1,9 +1,9 @@
 import type { ComponentChildren } from 'preact';
-import type { PanelState } from '../../core/panel-messages';
 import type { Receipt } from '../../core/receipt';
-import { NOT_CHECKPOINTED, UNCHECKED } from '../../core/storage-text';
 import { wouldHave } from '../../core/timeline';
-import { visibleBlock, visibleLine } from '../../core/visible-text';
+import type { PanelState } from '../../protocol/panel/panel-messages';
+import { NOT_CHECKPOINTED, UNCHECKED } from '../../text/storage-text';
+import { visibleBlock, visibleLine } from '../../text/visible-text';
 import { BlastRadius } from '../blast-radius';
 import { EffectList, TextList } from '../effects';
 import { Time } from '../parts';

@@ -1,5 +1,5 @@
 import { useContext } from 'preact/hooks';
-import type { TimelineRequest } from '../../core/timeline-messages';
+import type { TimelineRequest } from '../../protocol/panel/timeline-messages';
 import { send, ShownSource } from '../host';
 
 /** Sends requests about the timeline that is on screen. */

@@ -1,8 +1,8 @@
 import { useRef, useState } from 'preact/hooks';
 import { KINDS, narrows, OUTCOMES, SEARCH_LIMIT, type TimelineFilter } from '../../core/timeline';
-import { OUTCOME_WORDS } from '../../core/timeline-export';
-import type { TimelineState } from '../../core/timeline-messages';
-import { visibleLine } from '../../core/visible-text';
+import type { TimelineState } from '../../protocol/panel/timeline-messages';
+import { OUTCOME_WORDS } from '../../text/timeline-export';
+import { visibleLine } from '../../text/visible-text';
 import { Button, Icon } from '../parts';
 import { useTimeline } from './channel';
 

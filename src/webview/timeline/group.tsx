@@ -1,6 +1,6 @@
-import type { PanelState } from '../../core/panel-messages';
 import { needsAttention, RUN_NAMES, withReadsFolded, type Group } from '../../core/timeline';
-import { visibleLine } from '../../core/visible-text';
+import type { PanelState } from '../../protocol/panel/panel-messages';
+import { visibleLine } from '../../text/visible-text';
 import { useRemembered } from '../host';
 import { Icon, Time } from '../parts';
 import { useTimeline } from './channel';

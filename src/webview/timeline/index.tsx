@@ -1,8 +1,8 @@
-import type { PanelState } from '../../core/panel-messages';
-import { counted } from '../../core/storage-text';
 import { grouped, narrows } from '../../core/timeline';
-import type { TimelineState } from '../../core/timeline-messages';
-import { visibleLine } from '../../core/visible-text';
+import type { PanelState } from '../../protocol/panel/panel-messages';
+import type { TimelineState } from '../../protocol/panel/timeline-messages';
+import { counted } from '../../text/storage-text';
+import { visibleLine } from '../../text/visible-text';
 import { send } from '../host';
 import { Button, Section } from '../parts';
 import { useTimeline } from './channel';

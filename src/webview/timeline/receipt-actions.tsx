@@ -1,6 +1,6 @@
-import type { PanelState } from '../../core/panel-messages';
 import type { Receipt } from '../../core/receipt';
-import { visibleLine } from '../../core/visible-text';
+import type { PanelState } from '../../protocol/panel/panel-messages';
+import { visibleLine } from '../../text/visible-text';
 import { Diff } from '../diff';
 import { useGuard } from '../host';
 import { Button } from '../parts';

@@ -1,9 +1,9 @@
-import type { PanelState } from '../../core/panel-messages';
 import type { Outcome, Receipt } from '../../core/receipt';
-import { counted } from '../../core/storage-text';
 import { needsAttention, wouldHave } from '../../core/timeline';
-import { OUTCOME_WORDS } from '../../core/timeline-export';
-import { visibleLine } from '../../core/visible-text';
+import type { PanelState } from '../../protocol/panel/panel-messages';
+import { counted } from '../../text/storage-text';
+import { OUTCOME_WORDS } from '../../text/timeline-export';
+import { visibleLine } from '../../text/visible-text';
 import { useRemembered } from '../host';
 import { Icon, Time } from '../parts';
 import { Chain } from './chain';

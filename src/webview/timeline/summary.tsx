@@ -1,10 +1,10 @@
 import { useState } from 'preact/hooks';
-import type { PanelState } from '../../core/panel-messages';
-import { counted } from '../../core/storage-text';
-import type { RunSummary } from '../../core/timeline-api';
-import { changesText, expiredText, outcomesText } from '../../core/timeline-export';
-import type { TimelineState } from '../../core/timeline-messages';
-import { visibleLine } from '../../core/visible-text';
+import type { PanelState } from '../../protocol/panel/panel-messages';
+import type { TimelineState } from '../../protocol/panel/timeline-messages';
+import type { RunSummary } from '../../protocol/timeline-api';
+import { counted } from '../../text/storage-text';
+import { changesText, expiredText, outcomesText } from '../../text/timeline-export';
+import { visibleLine } from '../../text/visible-text';
 import { Button, Time } from '../parts';
 import { useTimeline } from './channel';
 import { UndoPreviewBox } from './undo';

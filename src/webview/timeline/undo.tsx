@@ -1,15 +1,15 @@
-import type { PanelState } from '../../core/panel-messages';
 import type { Receipt } from '../../core/receipt';
-import { counted } from '../../core/storage-text';
-import type { TimelineState } from '../../core/timeline-messages';
+import type { PanelState } from '../../protocol/panel/panel-messages';
+import type { TimelineState } from '../../protocol/panel/timeline-messages';
 import {
   canBeRedone,
   UNDO_STATE_WORDS,
   type UndoFile,
   type UndoPreview,
   type UndoRequest,
-} from '../../core/undo';
-import { visibleLine } from '../../core/visible-text';
+} from '../../protocol/undo';
+import { counted } from '../../text/storage-text';
+import { visibleLine } from '../../text/visible-text';
 import { DiffLines } from '../diff';
 import { Button } from '../parts';
 import { useTimeline } from './channel';

@@ -1,5 +1,5 @@
 const assert = require('node:assert/strict');
-const { unpackParcel } = require('../../../src/fork/remote/parcel.ts');
+const { unpackParcel } = require('../../../src/sandbox/remote/parcel.ts');
 const { assertVerdict, shareProject } = require('../../fork/support/fork-project');
 const { DaytonaStandIn, KEY } = require('../../support/daytona');
 const { until } = require('../../support/project');

@@ -1,5 +1,5 @@
 const assert = require('node:assert/strict');
-const { HEALTH_WORDS } = require('../../../src/core/agent-health.ts');
+const { HEALTH_WORDS } = require('../../../src/protocol/panel/agent-health.ts');
 
 describe("an agent's health", () => {
   it('never reads as connected while its hooks do not fire', () =>

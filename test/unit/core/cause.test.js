@@ -1,8 +1,8 @@
 const assert = require('node:assert/strict');
-const { causeOf } = require('../../../src/core/cause.ts');
+const { causeOf } = require('../../../src/text/cause.ts');
 const { hazard } = require('../../../src/core/effects.ts');
-const { decide } = require('../../../src/core/firewall.ts');
-const { buildMatrix } = require('../../../src/core/policy.ts');
+const { decide } = require('../../../src/core/policy/firewall.ts');
+const { buildMatrix } = require('../../../src/core/policy/policy.ts');
 const { shipped } = require('../../support/policies');
 
 const file = (extra) => ({ kind: 'file', operation: 'delete', path: 'a', class: 'workspace', ...extra });

@@ -1,5 +1,5 @@
 const assert = require('node:assert/strict');
-const { Classifier } = require('../../../src/core/classify.ts');
+const { Classifier } = require('../../../src/core/policy/classify.ts');
 const { isInside } = require('../../../src/core/paths.ts');
 const { assertMaps, assertSorts } = require('../../support/examples');
 const { policyFrom } = require('../../support/policies');

@@ -1,5 +1,5 @@
 const assert = require('node:assert/strict');
-const { effectText, radiusRows } = require('../../../src/core/effect-text.ts');
+const { effectText, radiusRows } = require('../../../src/text/effect-text.ts');
 const { assertMaps } = require('../../support/examples');
 
 const label = (path) => path.replace('/w/', '');

@@ -1,8 +1,8 @@
 const assert = require('node:assert/strict');
 const fc = require('fast-check');
 const { hazard, HAZARDS, isStricter, OPERATIONS, PATH_CLASSES } = require('../../../src/core/effects.ts');
-const { decide, isOnlyObserved } = require('../../../src/core/firewall.ts');
-const { CELLS, verdictAt } = require('../../../src/core/policy.ts');
+const { decide, isOnlyObserved } = require('../../../src/core/policy/firewall.ts');
+const { CELLS, verdictAt } = require('../../../src/core/policy/policy.ts');
 const { assertMaps, assertSorts } = require('../../support/examples');
 const { shipped } = require('../../support/policies');
 

@@ -1,5 +1,5 @@
 const assert = require('node:assert/strict');
-const { globFault, matchesGlobs, normalizeGlob } = require('../../../src/core/globs.ts');
+const { globFault, matchesGlobs, normalizeGlob } = require('../../../src/core/policy/globs.ts');
 const { assertMaps, assertSorts } = require('../../support/examples');
 
 const matching = (globs, options) => (path) => matchesGlobs(globs, [path], { foldsCase: false, ...options });

@@ -5,7 +5,7 @@ const {
   PROJECT_HOOK_FILES,
   SHADOWING_FILE,
   USER_EDITOR_FILES,
-} = require('../../../src/core/hook-files.ts');
+} = require('../../../src/core/agents/hook-files.ts');
 const { assertMaps, assertSorts, examples } = require('../../support/examples');
 
 const FILES = {

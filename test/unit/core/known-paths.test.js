@@ -1,6 +1,6 @@
 const assert = require('node:assert/strict');
-const { Classifier } = require('../../../src/core/classify.ts');
-const known = require('../../../src/core/known-paths.ts');
+const { Classifier } = require('../../../src/core/policy/classify.ts');
+const known = require('../../../src/core/policy/known-paths.ts');
 const { assertSorts, examples } = require('../../support/examples');
 
 const places = { roots: ['/w'], home: '/home/u', temps: [], stateHome: '/state', foldsCase: false };

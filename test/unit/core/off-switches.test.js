@@ -1,5 +1,10 @@
 const assert = require('node:assert/strict');
-const { disarms, isArmed, MAX_SETTINGS_LENGTH, namesSwitch } = require('../../../src/core/off-switches.ts');
+const {
+  disarms,
+  isArmed,
+  MAX_SETTINGS_LENGTH,
+  namesSwitch,
+} = require('../../../src/core/agents/off-switches.ts');
 const { assertMaps, assertSorts } = require('../../support/examples');
 
 const settings = (command) =>

@@ -1,6 +1,6 @@
 const assert = require('node:assert/strict');
-const { parsePolicyFile } = require('../../../src/core/policy-file.ts');
-const { lineOf, withEdit } = require('../../../src/core/policy-edit.ts');
+const { parsePolicyFile } = require('../../../src/core/policy/file.ts');
+const { lineOf, withEdit } = require('../../../src/core/policy/edit.ts');
 const { assertMaps } = require('../../support/examples');
 
 const withForkOff = (content) => withEdit(content, { keys: ['fork', 'backend'], value: 'off' });

@@ -1,8 +1,8 @@
 const assert = require('node:assert/strict');
 const fc = require('fast-check');
 const { isStricter, VERDICTS } = require('../../../src/core/effects.ts');
-const { buildMatrix, CELLS, verdictAt } = require('../../../src/core/policy.ts');
-const { shippedPolicy, tightenOnly } = require('../../../src/core/policy-layers.ts');
+const { buildMatrix, CELLS, verdictAt } = require('../../../src/core/policy/policy.ts');
+const { shippedPolicy, tightenOnly } = require('../../../src/core/policy/layers.ts');
 const { assertMaps } = require('../../support/examples');
 const { parse, policyFrom, shipped } = require('../../support/policies');
 

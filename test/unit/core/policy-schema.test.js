@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict');
 const { readFileSync } = require('node:fs');
 const { policyJsonSchema, SCHEMA_FILE } = require('../../../scripts/policy-schema');
-const { policyFileSchema } = require('../../../src/core/policy-schema.ts');
+const { policyFileSchema } = require('../../../src/core/policy/schema.ts');
 const { assertMaps, assertSorts } = require('../../support/examples');
 
 const faultsOf = (settings) =>

@@ -1,5 +1,5 @@
 const assert = require('node:assert/strict');
-const { CELLS, inversions, ORDERED_PAIRS } = require('../../../src/core/policy.ts');
+const { CELLS, inversions, ORDERED_PAIRS } = require('../../../src/core/policy/policy.ts');
 const { shipped } = require('../../support/policies');
 
 const rows = (policy) =>

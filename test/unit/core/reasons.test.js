@@ -1,5 +1,5 @@
 const assert = require('node:assert/strict');
-const { describeCell, describeEffect, listSome } = require('../../../src/core/reasons.ts');
+const { describeCell, describeEffect, listSome } = require('../../../src/core/policy/reasons.ts');
 const { assertMaps } = require('../../support/examples');
 
 const label = (path) => path.replace('/w/', '');

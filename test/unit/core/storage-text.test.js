@@ -8,7 +8,7 @@ const {
   UNCHECKED,
   unstoredText,
   usageText,
-} = require('../../../src/core/storage-text.ts');
+} = require('../../../src/text/storage-text.ts');
 const { assertMaps } = require('../../support/examples');
 
 describe('words about storage', () => {

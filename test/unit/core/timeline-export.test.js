@@ -1,10 +1,6 @@
 const assert = require('node:assert/strict');
-const {
-  changesText,
-  EXPORT_FORMATS,
-  exportText,
-  outcomesText,
-} = require('../../../src/core/timeline-export.ts');
+const { EXPORT_FORMATS } = require('../../../src/protocol/timeline-api.ts');
+const { changesText, exportText, outcomesText } = require('../../../src/text/timeline-export.ts');
 const { assertMaps } = require('../../support/examples');
 const { receiptOf } = require('../../support/receipts');
 

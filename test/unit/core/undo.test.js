@@ -1,5 +1,5 @@
 const assert = require('node:assert/strict');
-const { canBeRedone, isWritten, UNDO_STATE_WORDS } = require('../../../src/core/undo.ts');
+const { canBeRedone, isWritten, UNDO_STATE_WORDS } = require('../../../src/protocol/undo.ts');
 const { assertSorts } = require('../../support/examples');
 
 describe('undo', () => {

@@ -1,5 +1,5 @@
 const assert = require('node:assert/strict');
-const { inertLine, visibleBlock, visibleLine } = require('../../../src/core/visible-text.ts');
+const { inertLine, visibleBlock, visibleLine } = require('../../../src/text/visible-text.ts');
 const { assertMaps } = require('../../support/examples');
 
 describe('untrusted text', () => {

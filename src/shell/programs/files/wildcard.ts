@@ -1,4 +1,4 @@
-import { patternTest } from '../../engine/patterns';
+import { patternTest } from '../../../core/wildcard';
 
 /**
  * fnmatch without flags, as find and tar use it: `*` also matches `/` and a leading dot. Undefined for a

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
+import { TRACKING } from '../../../core/git/settings';
 import type { Options } from '../../options';
 import type { Git, Subcommands } from './repository';
 import { normalKey } from './settings';
 
 const QUERIES = ['get', 'get-all', 'get-regexp', 'get-urlmatch', 'get-color', 'get-colorbool', 'list'];
 const CHANGES = ['replace-all', 'add', 'unset', 'unset-all', 'rename-section', 'remove-section', 'edit'];
-const TRACKING = /^branch\..+\.(remote|pushremote|merge|rebase|description)$/;
 
 function config(git: Git, options: Options): void {
   const { call } = git;

@@ -1,4 +1,4 @@
-import { disarms, namesSwitch } from '../../../core/off-switches';
+import { disarms, namesSwitch } from '../../../core/agents/off-switches';
 import type { Call, Program, ProgramTable } from '../../call';
 import { Options } from '../../options';
 

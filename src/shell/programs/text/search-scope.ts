@@ -1,5 +1,5 @@
 import { Minimatch } from 'minimatch';
-import { globFault } from '../../../core/globs';
+import { globFault } from '../../../core/policy/globs';
 import type { Call } from '../../call';
 import { mayMatch, type Query } from './patterns';
 import { readFiles } from './reader';

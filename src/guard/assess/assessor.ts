@@ -1,0 +1,152 @@
+import { digestOf } from '../../core/digest';
+import { hasHazard, onlyReads, type Decision } from '../../core/effects';
+import { Classifier } from '../../core/policy/classify';
+import { decide, type Judgement } from '../../core/policy/firewall';
+import { globFault, normalizeGlob } from '../../core/policy/globs';
+import type { Policy } from '../../core/policy/policy';
+import type { Proposal } from '../../core/proposal';
+import { messageOf, UserError } from '../../platform/errors';
+import type { BlobStore } from '../../runguard/store';
+import { LimitError } from '../../shell/limits';
+import type { Assessment, Terms } from '../contracts';
+import type { Authorship } from '../state/authorship';
+import type { PolicySource } from '../state/policy-source';
+import { knownSecrets } from '../state/redactor';
+import { coveredBy, waived, type Remembered } from '../state/remembered';
+import type { Site } from '../state/workspace-info';
+import { effectsOfCommand } from './command-effects';
+import { effectsOfEdit } from './edit-effects';
+import { planEdit, priorOf, targetOf } from './edit-plan';
+import { Survey } from './effect-resolver';
+import { DiskTerrain } from './repository-facts';
+import { isAgentsScript, scriptDigests } from './scripts';
+import { effectsOfName, effectsOfTool } from './tool-effects';
+
+export interface JudgeParts {
+  site: Site;
+  policies: PolicySource;
+  store: BlobStore;
+  authorship: Authorship;
+  remembered: Remembered;
+  isUnsaved: (path: string) => boolean;
+  activeRun: () => { id: string; scope: string[] } | undefined;
+}
+
+export function checkedScope(globs: readonly string[]): string[] {
+  for (const glob of globs) {
+    const fault = globFault(glob);
+    if (fault) throw new UserError(`The scope ${JSON.stringify(glob.slice(0, 80))} ${fault}.`);
+  }
+  return globs.map(normalizeGlob).filter(Boolean);
+}
+
+/** Learns a proposal's effects and asks the firewall about them. It changes nothing. */
+export class Judge {
+  constructor(private readonly parts: JudgeParts) {}
+
+  terms({ scope = [], within = [] }: Pick<Proposal, 'scope' | 'within'> = {}): Terms {
+    const { policy, status } = this.parts.policies.current();
+    const run = this.parts.activeRun();
+    const scopes = [...policy.scopes, run?.scope ?? [], ...[scope, ...within].map(checkedScope)].filter(
+      (globs) => globs.length > 0,
+    );
+    return { policy, policyDigest: status.digest, scopes, run: run?.id };
+  }
+
+  classifier(policy = this.parts.policies.current().policy): Classifier {
+    return new Classifier(this.parts.site.places, new DiskTerrain(), policy.paths);
+  }
+
+  survey({ policy, scopes }: Terms, alsoAgents?: Authorship): Survey {
+    const { store, authorship, isUnsaved } = this.parts;
+    const authorships = alsoAgents ? [authorship, alsoAgents] : [authorship];
+    return new Survey({ classifier: this.classifier(policy), scopes, authorships, store, isUnsaved });
+  }
+
+  judgement({ policy }: Terms): Judgement {
+    return { policy, label: this.parts.site.label };
+  }
+
+  /** Never throws: whatever goes wrong is a BLOCK that names the cause. `suppose` tries another policy out. */
+  async assess(proposal: Proposal, suppose = (policy: Policy) => policy): Promise<Assessment> {
+    let terms = this.terms();
+    try {
+      terms = this.terms(proposal);
+      terms.policy = suppose(terms.policy);
+      const learning = await this.learn(proposal, terms);
+      learning.effects.push(...effectsOfName(proposal.call?.name, terms.policy));
+      const decision = decide(learning.effects, {
+        ...this.judgement(terms),
+        policyFault: this.parts.policies.current().fault,
+      });
+      return { proposal, terms, ...learning, decision };
+    } catch (error) {
+      const isLimit = error instanceof LimitError;
+      if (!isLimit && !(error instanceof UserError)) console.error(error);
+      const decision: Decision = {
+        verdict: 'BLOCK',
+        rule: isLimit ? 'limit' : 'error',
+        reason: isLimit ? error.message : `Firebreak could not judge this: ${messageOf(error)}`,
+      };
+      return { proposal, terms, effects: [], learnt: 'not-measured', decision, target: '', prior: '' };
+    }
+  }
+
+  /** The target and prior content as they are at this instant. */
+  locate(
+    { action }: Proposal,
+    terms: Terms,
+    scripts: readonly string[] = [],
+  ): Pick<Assessment, 'plan' | 'target' | 'prior'> {
+    if (action.kind !== 'edit') return { target: '', prior: digestOf(scriptDigests(scripts)) };
+    const plan = planEdit(action.changes, this.survey(terms));
+    return { plan, target: targetOf(plan), prior: priorOf(plan) };
+  }
+
+  private async learn(
+    proposal: Proposal,
+    terms: Terms,
+  ): Promise<Omit<Assessment, 'proposal' | 'terms' | 'decision'>> {
+    const { action, env = {} } = proposal;
+    const survey = this.survey(terms);
+    if (action.kind === 'edit') {
+      const plan = planEdit(action.changes, survey);
+      return {
+        plan,
+        target: targetOf(plan),
+        prior: priorOf(plan),
+        effects: await effectsOfEdit(plan, survey),
+        learnt: 'stated',
+      };
+    }
+    const read =
+      action.kind === 'command'
+        ? await effectsOfCommand(action, env, survey, terms.policy, this.parts.remembered)
+        : {
+            effects: effectsOfTool(action, survey, terms.policy, () => knownSecrets(this.parts.site, env)),
+            scripts: [],
+            repositories: undefined,
+          };
+    const scripts = [...read.scripts];
+    const trust = { ...coveredBy(action, read.effects), scripts: scriptDigests(scripts) };
+    const isRemembered = this.parts.remembered.covers(trust, (path) => isAgentsScript(path, survey));
+    // Nothing that a person remembers can lift a block.
+    const effects =
+      isRemembered && decide(read.effects, this.judgement(terms)).verdict === 'QUARANTINE'
+        ? waived(read.effects)
+        : read.effects;
+    const whollyRead =
+      !hasHazard(effects, 'opaque') && !hasHazard(effects, 'trusted') && !hasHazard(effects, 'needs-review');
+    return {
+      ...this.locate(proposal, terms, scripts),
+      effects,
+      repositories: read.repositories,
+      trust,
+      learnt: !whollyRead ? 'not-measured' : action.kind === 'command' ? 'read' : 'stated',
+    };
+  }
+}
+
+/** Such an action needs no checkpoint, and a held agent may still take it. */
+export const isPureRead = ({ effects, learnt, plan }: Assessment): boolean =>
+  !plan && learnt !== 'measured' && learnt !== 'not-measured' && onlyReads(effects);

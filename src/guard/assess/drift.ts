@@ -1,0 +1,129 @@
+import { dirname } from 'node:path';
+import type { FileEffect } from '../../core/effects';
+import type { Entry, PathChange } from '../../core/entries';
+import { ancestry } from '../../core/paths';
+import { countsAsDelete, decide, type Judgement } from '../../core/policy/firewall';
+import { repositoryOf } from '../../platform/git';
+import { launcherPath } from '../../platform/launcher';
+import type { Heads } from '../../runguard/checkpoints';
+import type { Findings } from '../../runguard/runguard';
+import { committedVersions } from './committed';
+import type { History, Survey } from './effect-resolver';
+import { accountForGit } from './git-writes';
+
+export interface DriftFindings extends Findings {
+  effects: FileEffect[];
+  /** The changes that are neither Git's bookkeeping nor its checkouts. */
+  authored: PathChange[];
+}
+
+export interface DriftStandard {
+  survey: Survey;
+  judgement: Judgement;
+  /** Whether this change was decided on, or approved, before it was made. */
+  isAdmitted: (change: PathChange) => boolean;
+}
+
+/** The effects of changes that were seen, for real or in a fork, less what Git's ordinary work explains. */
+export async function observedEffects(
+  changes: readonly PathChange[],
+  heads: Heads,
+  survey: Survey,
+  history: History = {},
+) {
+  const git = await accountForGit(changes, heads, survey, history);
+  const holdsOthers = new Set(changes.flatMap(({ path }) => [...ancestry(path)].slice(1)));
+  // A folder that came or went with its contents is judged by them.
+  const speaksForItself = ({ path, before, after }: PathChange) =>
+    (before && after) || !holdsOthers.has(path);
+  // Not even a checkout may switch this workspace's hooks off.
+  const isGits = (change: PathChange) =>
+    git.ordinary.has(change.path) &&
+    !(survey.switches.fileAt(change.path) && survey.isDisarmedBy(change, history));
+  const authored = changes.filter((change) => !isGits(change) && speaksForItself(change));
+  return {
+    git,
+    authored,
+    effects: await survey.effectsOfChanges(authored, { ...history, revisions: git.revisions }),
+  };
+}
+
+/** Firebreak writes its launcher on first use, and again with new paths whenever it or its runtime moves. */
+function renewsLauncher({ path, before, after }: PathChange, survey: Survey): boolean {
+  if (path !== launcherPath(survey.classifier.places.stateHome) || after?.type !== 'file') return false;
+  const withoutPaths = (entry: Entry) =>
+    survey
+      .contentAt({ path, entry })
+      ?.toString()
+      .replace(/["']?(\w:)?[\\/].*/g, '');
+  return (
+    !before ||
+    (before.type === 'file' && before.mode === after.mode && withoutPaths(before) === withoutPaths(after))
+  );
+}
+
+/** Drift is a change that the firewall would not have allowed, had it been proposed. */
+export async function findDrift(
+  changes: PathChange[],
+  heads: Heads,
+  { survey, judgement, isAdmitted }: DriftStandard,
+): Promise<DriftFindings> {
+  if (changes.length === 0) return { own: [], authored: [], effects: [], drift: new Set() };
+  const { git, authored, effects } = await observedEffects(
+    changes.filter((change) => !renewsLauncher(change, survey)),
+    heads,
+    survey,
+  );
+
+  // The editor rewrites its user settings for the person, so there only tampering is drift.
+  const isExpected = (change: PathChange) =>
+    isAdmitted(change) || survey.switches.fileAt(change.path)?.isEditors;
+  const admitted = new Set(authored.filter(isExpected).map((change) => change.path));
+  const unadmitted = effects.filter((effect) => effect.tampers || !admitted.has(effect.path));
+  const unlimited = { ...judgement, policy: { ...judgement.policy, limits: { deletes: Infinity } } };
+  const tooMany = unadmitted.filter(countsAsDelete).length > judgement.policy.limits.deletes;
+  const refused = unadmitted.filter(
+    (effect) => (tooMany && countsAsDelete(effect)) || decide([effect], unlimited).verdict !== 'ALLOW',
+  );
+  const enforced = judgement.policy.mode === 'observe' ? refused.filter((effect) => effect.tampers) : refused;
+  const drift = withRenameSources(enforced, effects, authored);
+
+  const findings: DriftFindings = { own: changes, authored, effects, drift };
+  if (refused.length > 0) findings.decision = decide(refused, judgement);
+  if (drift.size === 0) return findings;
+  if (await touchesMovedTree(drift, git.moved, git.revisions)) {
+    findings.holdCause = 'HEAD has moved, and restoring part of the tracked tree would mix two commits';
+  }
+  return findings;
+}
+
+/** Reverting the arrival of a moved file must also put it back where it was. */
+function withRenameSources(
+  refused: readonly FileEffect[],
+  effects: readonly FileEffect[],
+  changes: readonly PathChange[],
+): Set<string> {
+  const drift = new Set(refused.map((effect) => effect.path));
+  const arrived = new Set(
+    changes.filter(({ path, after }) => after && drift.has(path)).map(({ after }) => JSON.stringify(after)),
+  );
+  changes.forEach(({ path, before }, position) => {
+    if (effects[position]?.renamed && arrived.has(JSON.stringify(before))) drift.add(path);
+  });
+  return drift;
+}
+
+async function touchesMovedTree(
+  drift: Set<string>,
+  moved: Set<string>,
+  revisions: (repository: string) => string[],
+): Promise<boolean> {
+  const inMoved = [...drift]
+    .filter((path) => moved.has(repositoryOf(dirname(path)) ?? ''))
+    .map((path) => ({ path }));
+  for (const position of [0, 1]) {
+    const commit = (repository: string) => [revisions(repository)[position] ?? 'HEAD'];
+    if ((await committedVersions(inMoved, commit)).size < inMoved.length) return true;
+  }
+  return false;
+}

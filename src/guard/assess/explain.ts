@@ -1,0 +1,33 @@
+import { sha256 } from '../../core/digest';
+import { OPERATIONS } from '../../core/effects';
+import { decide } from '../../core/policy/firewall';
+import { capture } from '../../platform/capture';
+import { resolvePath } from '../../platform/resolve-path';
+import type { PathExplanation } from '../../protocol/guard-api';
+import type { PolicySource } from '../state/policy-source';
+import type { Judge } from './assessor';
+
+/** What the firewall would say, as things stand, to each operation on a path. */
+export async function explainPath(
+  given: string,
+  { judge, policies }: { judge: Judge; policies: PolicySource },
+): Promise<PathExplanation> {
+  const path = resolvePath(given);
+  const terms = judge.terms();
+  const survey = judge.survey(terms);
+  const judgement = { ...judge.judgement(terms), policyFault: policies.current().fault };
+  const entry = capture(path, sha256);
+  const decisions = OPERATIONS.map(async (operation) => {
+    const touches = (operation === 'delete' && entry ? survey.expand(path) : [path]).map((each) => {
+      const before = operation === 'create' ? undefined : each === path ? entry : capture(each, sha256);
+      return { operation, path: each, before, directory: before?.type === 'dir' };
+    });
+    return { operation, ...decide(await survey.effectsOf(touches), judgement) };
+  });
+  return {
+    path,
+    label: judgement.label(path),
+    class: survey.classifier.classOf(path, 'modify'),
+    decisions: await Promise.all(decisions),
+  };
+}

@@ -1,0 +1,194 @@
+import { join } from 'node:path';
+import { digestOf } from '../../core/digest';
+import type { FileDiff } from '../../core/file-diff';
+import { lineOf, type PolicyEdit } from '../../core/policy/edit';
+import type { Proposal } from '../../core/proposal';
+import type { Receipt } from '../../core/receipt';
+import { UserError } from '../../platform/errors';
+import { RecordFolder } from '../../platform/records';
+import { isDiskFull } from '../../platform/reserve';
+import type { Answer, PendingItem } from '../../protocol/guard-api';
+import type { Admitted, Executor, Sides } from '../contracts';
+import { diffOf } from '../receipts/diffs';
+import type { Site } from '../state/workspace-info';
+
+const APPROVAL_LIFETIME_MS = 24 * 60 * 60_000;
+
+export interface Pending {
+  receipt: Receipt;
+  proposal: Proposal;
+  /** What the reviewer is shown was worked out against these. */
+  target: string;
+  prior: string;
+  sides: Sides[];
+  /** What a command was seen to do. An approval covers that, though it is not measured again. */
+  admitted?: Admitted;
+  /** The policy line that would allow it from now on. */
+  always?: PolicyEdit;
+  /** Set on a command approved after its agent moved on: one identical retry may run. */
+  approvedAt?: number;
+}
+
+/** An agent that is still waiting for the verdict on its item. */
+export interface Waiter {
+  executor: Executor;
+  /** With the caller's environment, which the stored item lacks. */
+  proposal: Proposal;
+  until: number;
+  answer(answer: Answer): void;
+}
+
+/** Two proposals with one identity ask for exactly the same thing. */
+const identityOf = ({ agent, action, scope = [], within = [] }: Proposal): string =>
+  digestOf([agent, action, scope, within]);
+
+export const revisionOf = ({ proposal, target, prior, always }: Pending): string =>
+  digestOf([identityOf(proposal), target, prior, always]);
+
+/** The quarantined actions. They stay until a person decides, across restarts. */
+export class ReviewQueue {
+  private readonly records: RecordFolder<Pending>;
+  private readonly items: Map<string, Pending>;
+  private readonly waiters = new Map<string, Waiter>();
+  private readonly shown = new WeakMap<Pending, { diffs: FileDiff[]; revision: string }>();
+
+  constructor(
+    private readonly site: Site,
+    private readonly onChange: () => void,
+  ) {
+    this.records = new RecordFolder(join(site.workspace.stateDir, 'pending'));
+    const stored = this.records.all().sort((a, b) => a.receipt.at.localeCompare(b.receipt.at));
+    this.items = new Map(stored.map((item) => [item.receipt.id, item]));
+    this.dropLapsedApprovals();
+  }
+
+  get receipts(): Receipt[] {
+    return [...this.items.values()].map(({ receipt }) => receipt);
+  }
+
+  get(id: string): Pending | undefined {
+    return this.items.get(id);
+  }
+
+  /** Takes an id or the start of one. */
+  awaiting(id: string): Pending {
+    const [item, another] = [...this.items.values()].filter(
+      (each) => !each.approvedAt && each.receipt.id.startsWith(id),
+    );
+    if (!item) throw new UserError(`Nothing with the id ${id} is waiting for review.`);
+    if (another) throw new UserError(`More than one pending item starts with ${id}. Give more of the id.`);
+    return item;
+  }
+
+  waiterFor(item: Pending): Waiter | undefined {
+    return this.waiters.get(item.receipt.id);
+  }
+
+  twinOf(proposal: Proposal): Pending | undefined {
+    this.dropLapsedApprovals();
+    const identity = identityOf(proposal);
+    return [...this.items.values()].find(
+      (item) => item.proposal.agent === proposal.agent && identityOf(item.proposal) === identity,
+    );
+  }
+
+  put(item: Pending): void {
+    const stored = { ...item, proposal: { ...item.proposal, env: undefined } };
+    this.records.save(item.receipt.id, stored);
+    this.items.set(item.receipt.id, stored);
+    this.onChange();
+  }
+
+  /** Removes an item, and hands over the agent that waits for it. */
+  take(id: string): Waiter | undefined {
+    const waiter = this.waiters.get(id);
+    this.waiters.delete(id);
+    if (this.items.delete(id)) this.records.remove(id);
+    this.onChange();
+    return waiter;
+  }
+
+  /** Takes an item for `admit`, but keeps its record meanwhile, so that a crash cannot lose it. */
+  async takeFor<Result>(item: Pending, admit: (waiter?: Waiter) => Promise<Result>): Promise<Result> {
+    const { id } = item.receipt;
+    this.items.delete(id);
+    const waiter = this.take(id);
+    try {
+      return await admit(waiter);
+    } catch (error) {
+      if (!isDiskFull(error)) throw error;
+      this.items.set(id, item);
+      if (waiter) this.waiters.set(id, waiter);
+      this.onChange();
+      throw new UserError(
+        'The disk is too full for a checkpoint, so nothing was applied. Free some space, then approve it again.',
+      );
+    } finally {
+      if (!this.items.has(id)) this.records.remove(id);
+    }
+  }
+
+  /** Resolves with the verdict, or with `meanwhile` at the deadline or when the agent goes away. */
+  wait(id: string, waiting: Omit<Waiter, 'answer'>, gone: Promise<void>, meanwhile: Answer): Promise<Answer> {
+    return new Promise((resolve) => {
+      this.waiters.get(id)?.answer(meanwhile);
+      const giveUp = () => {
+        if (this.waiters.get(id) !== waiter) return;
+        this.waiters.delete(id);
+        waiter.answer(meanwhile);
+        this.onChange();
+      };
+      const timer = setTimeout(giveUp, waiting.until - Date.now());
+      const waiter: Waiter = { ...waiting, answer: (answer) => (clearTimeout(timer), resolve(answer)) };
+      this.waiters.set(id, waiter);
+      void gone.then(giveUp);
+      this.onChange();
+    });
+  }
+
+  view(): PendingItem[] {
+    return [...this.items.values()].filter((item) => !item.approvedAt).map((item) => this.viewOf(item));
+  }
+
+  viewOf(item: Pending): PendingItem {
+    const { id, at, agent, kind, summary, cwd, effects, verdict, rule, reason, measurement, trust } =
+      item.receipt;
+    const shown = this.shown.get(item) ?? {
+      diffs: item.sides.map((sides) => diffOf(sides, this.site.label)),
+      revision: revisionOf(item),
+    };
+    this.shown.set(item, shown);
+    const until = this.waiters.get(id)?.until;
+    const { action } = item.proposal;
+    return {
+      ...{ id, at, agent, kind, summary, cwd, effects, verdict, rule, reason, measurement, ...shown },
+      alwaysLine: item.always && lineOf(item.always),
+      splittable: isSplittable(item),
+      appliesLate: action.kind === 'edit' && action.changes.every(({ op }) => op !== 'unknown'),
+      remembers: item.receipt.trust?.summary,
+      rememberable: trust !== undefined,
+      // The person must see the command exactly as it would run, so this one is not redacted.
+      command:
+        action.kind === 'command'
+          ? action.command
+          : action.kind === 'tool'
+            ? `${action.name} ${action.input}`
+            : undefined,
+      waitingUntil: until === undefined ? undefined : new Date(until).toISOString(),
+    };
+  }
+
+  private dropLapsedApprovals(): void {
+    for (const [id, { approvedAt }] of this.items) {
+      if (approvedAt && Date.now() - approvedAt > APPROVAL_LIFETIME_MS) this.take(id);
+    }
+  }
+}
+
+/** Firebreak must write the chosen files itself, so it has to know their content. */
+export const isSplittable = ({ proposal: { action, stream }, sides }: Pending): boolean =>
+  action.kind === 'edit' &&
+  stream === undefined &&
+  sides.length > 1 &&
+  action.changes.length > 1 &&
+  action.changes.every(({ op }) => op !== 'unknown');

@@ -1,0 +1,230 @@
+import { sha256 } from '../../core/digest';
+import { onlyReads } from '../../core/effects';
+import type { FileDiff } from '../../core/file-diff';
+import { capture } from '../../platform/capture';
+import { UserError } from '../../platform/errors';
+import type { Handlers } from '../../platform/rpc';
+import { checkedRoot } from '../../platform/workspace';
+import type { GuardApi, GuardStatus } from '../../protocol/guard-api';
+import { explainPath } from '../assess/explain';
+import type { Guard } from '../compose';
+import { settlementOf } from '../execute/answers';
+import { receiptHandlers } from '../history/handlers';
+import { revisionOf } from '../review/review-queue';
+import type { EditorWindow, OpenActivity } from '../state/editor-sessions';
+import { previewUndo, undo } from '../undo';
+
+const deadlineAfter = (seconds = Infinity) => Date.now() + seconds * 1000;
+
+export function statusOf({
+  site,
+  policies,
+  queue,
+  holds,
+  runs,
+  actions,
+  measurer,
+  remembered,
+  storage,
+}: Guard): GuardStatus {
+  return {
+    pid: process.pid,
+    roots: site.places.roots,
+    policy: policies.current().status,
+    pending: queue.view(),
+    holds: holds.all,
+    run: runs.status,
+    fork: measurer.status,
+    checkpoints: storage.status,
+    measuring: measurer.measuring,
+    remembered: remembered.all,
+    running: actions.all.map(({ receipt: { id, agent, summary } }) => ({ id, agent, summary })),
+  };
+}
+
+/** The requests of one connection. */
+export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void): Handlers<GuardApi> {
+  const {
+    pipeline,
+    settler,
+    reviews,
+    runs,
+    people,
+    receipts,
+    queue,
+    site,
+    policies,
+    holds,
+    actions,
+    measurer,
+    remembered,
+  } = guard;
+  const tied = new Set<string>();
+  // The connection may have closed before the action was admitted.
+  const tie = (id: string) => {
+    tied.add(id);
+    client.closed.then(() => (tied.delete(id) ? settler.finish(id, {}) : undefined)).catch(console.error);
+  };
+
+  /** Agents use real terminals too, so a request from one does not prove a person. */
+  async function requirePerson(question: string): Promise<void> {
+    guard.hookCalls.forgetAnswers();
+    if (people.isAttached(client)) return;
+    const refuseDuringCommand = () => {
+      const running = actions.commands[0]?.receipt;
+      if (running)
+        throw new UserError(
+          `Refused while an agent's command is running (${running.agent}: ${running.summary}). Use the Firebreak panel, or try again when it ends.`,
+        );
+    };
+    refuseDuringCommand();
+    const [window] = people.windows;
+    if (window && !(await window.call('confirm', { question })))
+      throw new UserError('This was not confirmed in the Firebreak panel.');
+  }
+
+  /** An agent can run `firebreak pending` too, so only a window is shown a secret's content. */
+  const isHidden = (path: string) =>
+    !people.isAttached(client) && guard.judge.classifier().classOf(path, 'read') === 'protected';
+  const discreet = (diff: FileDiff): FileDiff =>
+    isHidden(diff.path)
+      ? { ...diff, lines: [], omitted: "A protected file's content is shown only in the panel." }
+      : diff;
+
+  return {
+    async propose({ proposal, wait, tied: isTied, lands }) {
+      if (people.isAttached(client)) {
+        const noted = runs.noteActivity(proposal.agent).catch(console.error);
+        // The action that opens a run belongs to it, but an edit must not wait for the first checkpoint.
+        if (!runs.status && guard.runGuard.progress.state === 'ready') await noted;
+      }
+      const answer = await pipeline.submit(proposal, {
+        executor: 'agent',
+        lands,
+        deadline: deadlineAfter(wait),
+        gone: client.closed,
+      });
+      if (answer.admitted && isTied) tie(answer.id);
+      return answer;
+    },
+    async finish({ id, ...ending }) {
+      tied.delete(id);
+      return settlementOf(await settler.finish(id, ending));
+    },
+    perform: ({ proposal, wait }) =>
+      pipeline.submit(proposal, { executor: 'sink', deadline: deadlineAfter(wait), gone: client.closed }),
+
+    hook: (request) => (guard.storage.prepare(), guard.hookCalls.handle(request, client.closed)),
+    check: ({ proposal }) => pipeline.check(proposal),
+    measure: ({ proposal }) => pipeline.check(proposal, { gone: client.closed }),
+    cancelMeasurement: ({ id }) => (measurer.cancel(id), null),
+    probeFork: () => measurer.probe(),
+
+    ping: () => null,
+    status() {
+      const status = statusOf(guard);
+      return {
+        ...status,
+        pending: status.pending.map((item) => ({ ...item, diffs: item.diffs.map(discreet) })),
+      };
+    },
+    ...receiptHandlers(guard, { isHidden, discreet }),
+    async collectGarbage() {
+      await requirePerson('Drop the saved files that are past the time limit or the quota?');
+      return { freed: await guard.storage.collect() };
+    },
+
+    async approve({ id, revision, remember, always, paths }) {
+      const item = queue.awaiting(id);
+      const { trust, agent, summary } = item.receipt;
+      if ((remember && !trust) || (always && !item.always))
+        throw new UserError(
+          'This approval cannot be remembered: it answers for a write or a loss that must be judged each time.',
+        );
+      const edit = always ? item.always : undefined;
+      if (edit) guard.userPolicy.edited(edit);
+      await requirePerson(
+        `Approve${(remember ?? always) ? ', and always allow,' : ''} ${agent}'s "${summary}"?`,
+      );
+      const review = await reviews.approve(item.receipt.id, revision ?? revisionOf(item), paths);
+      if (review.result !== 'approved') return review;
+      if (remember && trust) remembered.add(trust, summary);
+      if (edit) await guard.userPolicy.apply(edit);
+      return review;
+    },
+    async setPolicy({ key, value }) {
+      await requirePerson(`Set ${key} to ${value} in your policy?`);
+      await guard.userPolicy.apply({ keys: key.split('.'), value });
+      return policies.current().status;
+    },
+    explainPath: ({ path }) => explainPath(path, guard),
+    async trust({ id }) {
+      const { trust, summary } = receipts.get(id);
+      if (!trust)
+        throw new UserError(
+          'Trusting this command would not let it run: something that it does is stopped by the policy.',
+        );
+      await requirePerson(`Always allow "${summary}" without measuring it?`);
+      remembered.add(trust, summary);
+      return null;
+    },
+    forget: ({ key }) => (remembered.forget(key), null),
+    reject: ({ id, note }) => reviews.reject(id, note),
+    async release({ agent }) {
+      await requirePerson(`Release ${agent ?? 'every held agent'}?`);
+      return { released: holds.release(agent) };
+    },
+    async previewUndo(request) {
+      const preview = await previewUndo(request, guard);
+      const files = preview.files.map((file) => ({ ...file, diff: file.diff && discreet(file.diff) }));
+      return { ...preview, files };
+    },
+    undo: (request) => undo(request, guard, requirePerson),
+    async acceptPolicy({ file, digest }) {
+      await requirePerson(`Accept ${file}, which loosens your policy?`);
+      return policies.accept(file, digest);
+    },
+    startRun: ({ scope }) => runs.start(scope),
+    async endRun() {
+      await requirePerson('End the guarded run?');
+      return runs.end();
+    },
+    confirmPerson: async ({ question }) => (await requirePerson(question), null),
+    async stop() {
+      await requirePerson("Stop Firebreak's guard?");
+      stop();
+      return null;
+    },
+
+    attach({ roots }) {
+      const checked = roots.map((root) => checkedRoot(root, site.workspace.stateHome));
+      site.setRoots([...people.roots, ...checked]);
+      people.attach(client, checked);
+      guard.storage.prepare();
+      // A remote probe would upload the workspace of every window that opens.
+      if (measurer.status.state === 'untried' && !measurer.status.remote) void measurer.probe();
+      return statusOf(guard);
+    },
+    unsaved: ({ paths }) => (people.setUnsaved(client, paths), null),
+    async beginActivity({ id, activity }) {
+      people.begin(client, id, activity);
+      // A command that only reads cannot be the author of any change.
+      if (activity.kind === 'terminal' && activity.command.trim()) {
+        const action = { kind: 'command', command: activity.command, shell: 'posix' } as const;
+        const { learnt, effects } = await pipeline.check({ agent: 'user', action });
+        if (learnt === 'read' && onlyReads(effects)) people.dismiss(client, id);
+      }
+      return null;
+    },
+    async endActivity({ id }) {
+      await people.end(client, id, (activity) => accountFor(activity, guard));
+      return null;
+    },
+  };
+}
+
+async function accountFor(activity: OpenActivity, { runs, runGuard, authorship }: Guard): Promise<void> {
+  if (activity.kind === 'terminal') return runs.acceptPersonsCommand(activity.since);
+  if (activity.agent) for (const path of activity.paths) authorship.amend(path, capture(path, sha256));
+  await runGuard.acceptTrees(activity.paths);
+}

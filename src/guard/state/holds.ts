@@ -1,0 +1,47 @@
+import { join } from 'node:path';
+import { readRecord, writeRecord } from '../../platform/records';
+import type { Reserve } from '../../platform/reserve';
+import type { Hold } from '../../protocol/guard-api';
+
+export const EVERY_AGENT = '*';
+
+/** The agents whose writes and commands are refused until a person releases them. */
+export class Holds {
+  private readonly file: string;
+  private holds: Hold[];
+
+  constructor(
+    stateDir: string,
+    private readonly reserve: Reserve,
+    private readonly onChange: () => void,
+  ) {
+    this.file = join(stateDir, 'holds.json');
+    this.holds = readRecord(this.file) ?? [];
+  }
+
+  get all(): Hold[] {
+    return this.holds;
+  }
+
+  on(agent: string): Hold | undefined {
+    return this.holds.find((hold) => hold.agent === agent || hold.agent === EVERY_AGENT);
+  }
+
+  place(agent: string, reason: string, receipt: string): void {
+    const others = this.holds.filter((hold) => hold.agent !== agent);
+    this.replace([...others, { agent, at: new Date().toISOString(), reason, receipt }]);
+  }
+
+  /** Releases one agent, or all of them. Returns how many holds ended. */
+  release(agent?: string): number {
+    const count = this.holds.length;
+    this.replace(this.holds.filter((hold) => agent !== undefined && hold.agent !== agent));
+    return count - this.holds.length;
+  }
+
+  private replace(holds: Hold[]): void {
+    this.holds = holds;
+    this.onChange();
+    this.reserve.drawOn(() => writeRecord(this.file, holds));
+  }
+}

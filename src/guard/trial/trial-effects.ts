@@ -1,0 +1,190 @@
+import { hazard, type Effect } from '../../core/effects';
+import { operationOf, type PathChange } from '../../core/entries';
+import { gitFolderOf } from '../../core/git/folder';
+import type { Measurement } from '../../core/measurement';
+import { ancestry } from '../../core/paths';
+import type { Policy } from '../../core/policy/policy';
+import { RECEIPT_LIST_LIMIT } from '../../core/receipt';
+import { statOf } from '../../platform/files';
+import { headOf, repositoryOf } from '../../platform/git';
+import type { Decoy, Observation, Trial } from '../../sandbox/backend';
+import type { Honeytokens } from '../../sandbox/honeytokens';
+import { observedEffects } from '../assess/drift';
+import type { Survey } from '../assess/effect-resolver';
+import { DiskTerrain } from '../assess/repository-facts';
+import type { Sides, TrialAccount } from '../contracts';
+import { sidesOf } from '../receipts/diffs';
+import { hiddenInCommits } from './hidden-commits';
+import { LaunchReader } from './launches';
+import { quietLoads } from './secret-loads';
+import { changesOfTrial } from './trial-changes';
+
+const SENT_SHOWN = 2000;
+const MAX_SCANNED_BYTES = 8 * 1024 * 1024;
+
+export interface TrialContext {
+  survey: Survey;
+  policy: Policy;
+  tokens: Honeytokens;
+  decoys: readonly Decoy[];
+}
+
+/** Turns what a fork saw into effects for the firewall, and into a blast radius for people. */
+export async function accountForTrial(trial: Trial, context: TrialContext): Promise<TrialAccount> {
+  const { survey, policy, tokens } = context;
+  const { observation } = trial;
+  const trialChanges = changesOfTrial(trial, survey);
+  const { changes, contents } = trialChanges;
+  const isScratch = ({ path }: PathChange) => survey.classifier.classOf(path, 'modify') === 'scratch';
+  const lasting = changes.filter((change) => !isScratch(change));
+  const {
+    effects: writes,
+    authored,
+    git,
+  } = await observedEffects(lasting, headsAround(lasting), survey, {
+    contents,
+    git: trial.git,
+  });
+  const bookkeeping = [...new Set(lasting.flatMap(({ path }) => gitFolderOf(path) ?? []))].map((folder) =>
+    survey.gitBookkeeping(folder),
+  );
+  const scratchWrites = changes
+    .filter(isScratch)
+    .slice(0, 1)
+    .map((change) => survey.effectOf({ ...change, operation: operationOf(change) }));
+
+  const launches = new LaunchReader(observation.launches, survey, policy);
+  const secrets = await secretUse(observation, launches, context);
+  const gaps = observation.gaps.map((gap) =>
+    hazard(
+      'partly-measured',
+      `It could be measured only in part: ${gap}.`,
+      'Run something that finishes by itself and works offline, or ask the user.',
+    ),
+  );
+  const effects: Effect[] = [
+    ...writes,
+    ...bookkeeping,
+    ...(await hiddenInCommits(git, trialChanges, survey, trial.git)),
+    ...scratchWrites,
+    ...observation.attempts.map((attempt) => attemptEffect(attempt, survey)),
+    ...secrets.read.map((path) => survey.effectOf({ operation: 'read', path })),
+    ...secrets.contacts,
+    ...(await launches.hazards()),
+    ...gaps,
+  ];
+
+  const shown = [...authored, ...changes.filter((change) => isScratch(change) && notable(change))];
+  const listed = (operation: string) =>
+    shown
+      .filter((change) => (change.after ? (change.before ? 'modify' : 'create') : 'delete') === operation)
+      .map(({ path }) => path);
+  const [created, modified, deleted] = [listed('create'), listed('modify'), listed('delete')];
+  const some = <Item>(items: Item[]) => items.slice(0, RECEIPT_LIST_LIMIT);
+  const measurement: Measurement = {
+    ...{
+      exitCode: observation.exitCode,
+      durationMs: observation.durationMs,
+      created: some(created),
+      modified: some(modified),
+      deleted: some(deleted),
+    },
+    counts: {
+      created: created.length,
+      modified: modified.length,
+      deleted: deleted.length,
+      scratch: shown.length - authored.length,
+    },
+    attempts: some(observation.attempts),
+    network: observation.connections.slice(0, 20).map(({ sent, ...connection }) => ({
+      ...connection,
+      sent: secrets.exposed ? undefined : sent?.slice(0, SENT_SHOWN),
+    })),
+    ...{ secretsRead: some(secrets.read), secretsSent: secrets.sent, gaps: some(observation.gaps) },
+  };
+  const read = (path: string, entry: NonNullable<PathChange['before']>) =>
+    survey.contentAt({ path, entry }, { contents });
+  const sides = secrets.exposed
+    ? []
+    : sidesOf(authored, read).map((each) =>
+        survey.classifier.classOf(each.path, 'read') === 'protected' ? concealed(each) : each,
+      );
+  const texts = [
+    outputOf(observation),
+    ...changes.flatMap(({ path, after }) =>
+      after?.type === 'file' && after.size <= MAX_SCANNED_BYTES && tokens.inEnvironment
+        ? (read(path, after)?.toString('latin1') ?? [])
+        : [],
+    ),
+  ];
+  return {
+    ...trialChanges,
+    effects,
+    measurement,
+    sides,
+    authored: new Set(authored.map(({ path }) => path)),
+    loads: quietLoads(secrets.read, observation, trialChanges, context),
+    holdsToken: texts.some((text) => tokens.seenIn(text).length > 0),
+  };
+}
+
+export const concealed = (sides: Sides): Sides => ({
+  ...sides,
+  before: '',
+  after: '',
+  omitted: "A protected file's content is not shown here.",
+});
+
+const outputOf = ({ output }: Observation) =>
+  Buffer.concat(output.map(({ base64 }) => Buffer.from(base64, 'base64'))).toString('latin1');
+
+/** A new folder is listed through its files; a deleted scratch folder has only itself to show. */
+const notable = ({ before, after }: PathChange) => after?.type !== 'dir' || before?.type === 'file';
+
+function headsAround(changes: readonly PathChange[]): Record<string, string> {
+  const folders = new Set(changes.flatMap(({ path }) => gitFolderOf(path) ?? []));
+  const repositories = [...folders]
+    .filter((folder) => statOf(folder))
+    .flatMap((folder) => repositoryOf(folder) ?? []);
+  return Object.fromEntries(repositories.map((repository) => [repository, headOf(repository) ?? '']));
+}
+
+function attemptEffect({ operation, path }: Observation['attempts'][number], survey: Survey): Effect {
+  if ([...ancestry(path)].includes('/dev') && operation !== 'read') {
+    return hazard(
+      'destroys-system',
+      `It would overwrite the device ${path}.`,
+      'Write to an ordinary file in the workspace instead.',
+    );
+  }
+  return survey.effectOf({ operation, path });
+}
+
+async function secretUse(
+  { reads, connections }: Observation,
+  launches: LaunchReader,
+  { survey, tokens, decoys }: TrialContext,
+) {
+  const terrain = new DiskTerrain();
+  const secretReads = reads.filter(
+    ({ path }) =>
+      survey.classifier.classOf(path, 'read') === 'protected' && statOf(path)?.isDirectory() === false,
+  );
+  const ordinary = new Set<string>();
+  for (const each of secretReads)
+    if (await launches.isOrdinaryRead(each, terrain.isTracked(each.path))) ordinary.add(each.path);
+  const read = secretReads.map(({ path }) => path).filter((path) => !ordinary.has(path));
+
+  // A tool that sends its own credentials is doing its job; the contact itself still counts.
+  const sentIn = ({ host, sent = '' }: Observation['connections'][number]) =>
+    tokens.seenIn(`${host}\n${sent}`).filter((source) => !ordinary.has(source));
+  const contacts = new Map<string, Effect>();
+  for (const connection of connections) {
+    const { host, port } = connection;
+    const carriesSecret = sentIn(connection).length > 0 || undefined;
+    contacts.set(`${host} ${port} ${carriesSecret}`, { kind: 'network', host, port, carriesSecret });
+  }
+  /** A real secret was read, so nothing that the command produced is safe to show. */
+  const exposed = read.some((path) => !decoys.some((decoy) => decoy.path === path));
+  return { read, sent: [...new Set(connections.flatMap(sentIn))], contacts: [...contacts.values()], exposed };
+}

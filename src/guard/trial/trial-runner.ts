@@ -1,0 +1,252 @@
+import { newId } from '../../core/digest';
+import { hasHazard, hazard, type Effect } from '../../core/effects';
+import type { ForkStatus } from '../../core/measurement';
+import { decide } from '../../core/policy/firewall';
+import type { CommandAction } from '../../core/proposal';
+import { secretsInVariables } from '../../core/secrets';
+import { messageOf, UserError } from '../../platform/errors';
+import type { GuardStatus } from '../../protocol/guard-api';
+import type { RunGuard, Watch } from '../../runguard/runguard';
+import {
+  ForkUnavailable,
+  type ForkBackend,
+  type ForkRequest,
+  type Privacy,
+  type Trial,
+} from '../../sandbox/backend';
+import { Honeytokens } from '../../sandbox/honeytokens';
+import type { Judge } from '../assess/assessor';
+import type { Survey } from '../assess/effect-resolver';
+import type { Assessment, Measured } from '../contracts';
+import { redactorFor, redactTokens } from '../state/redactor';
+import type { Remembered } from '../state/remembered';
+import type { Site } from '../state/workspace-info';
+import type { Backends } from './backends';
+import { DecoyPlacer } from './decoys';
+import { withRememberedLoads } from './secret-loads';
+import { accountForTrial } from './trial-effects';
+
+/** A measurement is shown as running once it has taken this long. */
+const NOTICEABLE_MS = 700;
+const PROBE_MS = 20_000;
+
+export interface MeasureOptions {
+  /** Resolves when the caller no longer wants the answer. */
+  gone?: Promise<void>;
+  /** Watch the workspace meanwhile, which landing needs. */
+  toLand?: boolean;
+}
+
+export interface MeasurerParts {
+  site: Site;
+  judge: Judge;
+  runGuard: RunGuard;
+  backends: Backends;
+  remembered: Remembered;
+  onChange: () => void;
+}
+
+const isOpaque = (effect: Effect) => effect.kind === 'hazard' && effect.hazard === 'opaque';
+
+/** Completes the reading of an opaque command by trying it in a fork. */
+export class Measurer {
+  private readonly statuses = new Map<ForkBackend, ForkStatus>();
+  private readonly placer = new DecoyPlacer();
+  private readonly running = new Map<
+    string,
+    { view?: GuardStatus['measuring'][number]; cancel: AbortController }
+  >();
+
+  constructor(private readonly parts: MeasurerParts) {}
+
+  get status(): ForkStatus {
+    if (this.parts.judge.terms().policy.fork.backend === 'off') return { state: 'off' };
+    const { backend } = this;
+    return { ...(this.statuses.get(backend) ?? { state: 'untried' }), remote: backend.isRemote };
+  }
+
+  get measuring(): GuardStatus['measuring'] {
+    return [...this.running.values()].flatMap(({ view }) => view ?? []);
+  }
+
+  cancel(id: string): void {
+    const measurement = this.running.get(id);
+    if (!measurement) throw new UserError('That measurement has already ended.');
+    measurement.cancel.abort(new Error('the user cancelled the measurement'));
+  }
+
+  /** Finds out by trying whether a fork works here. */
+  async probe(): Promise<ForkStatus> {
+    const { places, workspace } = this.parts.site;
+    if (this.status.state === 'off') return this.status;
+    const { backend } = this;
+    // With no roots, nothing is uploaded.
+    const where = backend.isRemote
+      ? { cwd: '/', places: { ...places, roots: [] } }
+      : { cwd: workspace.root, places };
+    const request = { ...where, command: 'true', env: {}, timeoutMs: PROBE_MS, decoys: [] };
+    try {
+      const survey = this.parts.judge.survey(this.parts.judge.terms());
+      (await backend.run(request, new AbortController().signal, privacyFor(survey, {}))).release();
+      this.setStatus(backend, { state: 'working' });
+    } catch (error) {
+      this.noteFailure(backend, error);
+    }
+    return this.status;
+  }
+
+  /** Never throws: a command that could not be measured is blocked. */
+  async complete(reading: Assessment, options: MeasureOptions): Promise<Assessment> {
+    const { action } = reading.proposal;
+    if (
+      action.kind !== 'command' ||
+      !action.cwd ||
+      reading.decision.verdict === 'BLOCK' ||
+      !hasHazard(reading.effects, 'opaque')
+    )
+      return reading;
+    const judgement = this.parts.judge.judgement(reading.terms);
+    const known = reading.effects.filter((effect) => !isOpaque(effect));
+    const withEffects = (effects: Effect[]) => ({
+      ...reading,
+      effects,
+      decision: decide(effects, judgement),
+    });
+    if (reading.terms.policy.fork.backend === 'off') {
+      return withEffects([
+        ...known,
+        hazard('trusted', 'Not measured: fork.backend is off, so RunGuard alone checks this command.'),
+      ]);
+    }
+    try {
+      const measured = await this.measure(reading, { ...action, cwd: action.cwd }, options);
+      // What reading stopped stays stopped, even if this run did not get that far.
+      const stopped = known.filter((effect) => decide([effect], judgement).verdict !== 'ALLOW');
+      const effects = new Map(
+        [...stopped, ...measured.effects].map((effect) => [JSON.stringify(effect), effect]),
+      );
+      const assessment: Assessment = { ...withEffects([...effects.values()]), learnt: 'measured', measured };
+      return stopped.length === 0
+        ? withRememberedLoads(assessment, this.parts.remembered, judgement)
+        : assessment;
+    } catch (error) {
+      const advice =
+        error instanceof ForkUnavailable
+          ? `Tell the user: ${error.remedy} They can also trust this command from its receipt, or set fork.backend: off.`
+          : this.backend.isRemote
+            ? 'Tell the user.'
+            : 'Try a simpler command, or ask the user.';
+      return withEffects([
+        ...known,
+        hazard(
+          'unmeasured',
+          `This command must be tried in a fork first, and could not be: ${messageOf(error)}.`,
+          advice,
+        ),
+      ]);
+    }
+  }
+
+  private async measure(
+    { proposal, terms }: Assessment,
+    action: CommandAction & { cwd: string },
+    { gone, toLand }: MeasureOptions,
+  ): Promise<Measured> {
+    const { judge, site, runGuard, onChange } = this.parts;
+    const id = newId();
+    const entry: { view?: GuardStatus['measuring'][number]; cancel: AbortController } = {
+      cancel: new AbortController(),
+    };
+    this.running.set(id, entry);
+    void gone?.then(() => this.running.get(id)?.cancel.abort(new Error('its caller went away')));
+    const startedAt = new Date().toISOString();
+    const show = async () => {
+      entry.view = {
+        id,
+        agent: proposal.agent,
+        summary: await redactorFor(site, proposal.env)(action.command.slice(0, 1000)),
+        startedAt,
+        timeout: terms.policy.fork.timeout,
+      };
+      onChange();
+    };
+    const timer = setTimeout(() => void show(), NOTICEABLE_MS);
+    let watch: Watch | undefined;
+    let trial: Trial | undefined;
+    const release = () => (trial?.release(), watch?.stop());
+    try {
+      const { backend } = this;
+      watch = toLand && !backend.isRemote ? await runGuard.watch() : undefined;
+      const survey = judge.survey(terms);
+      const tokens = new Honeytokens();
+      const decoys = this.placer.decoys(survey.classifier, tokens);
+      const realEnv = proposal.env ?? (process.env as Record<string, string>);
+      const env = tokens.environment(realEnv);
+      const began = Date.now();
+      trial = await this.run(
+        backend,
+        { ...action, env, decoys, places: site.places, timeoutMs: terms.policy.fork.timeout * 1000 },
+        entry.cancel.signal,
+        privacyFor(survey, realEnv),
+      );
+      return {
+        ...(await accountForTrial(trial, { survey, policy: terms.policy, tokens, decoys })),
+        trial,
+        startedAt: began,
+        watch,
+        release,
+      };
+    } catch (error) {
+      release();
+      throw error;
+    } finally {
+      clearTimeout(timer);
+      this.running.delete(id);
+      if (entry.view) onChange();
+    }
+  }
+
+  private get backend(): ForkBackend {
+    const { backends, judge } = this.parts;
+    return judge.terms().policy.fork.backend === 'daytona' ? backends.daytona : backends.local;
+  }
+
+  private async run(
+    backend: ForkBackend,
+    request: ForkRequest,
+    signal: AbortSignal,
+    privacy: Privacy,
+  ): Promise<Trial> {
+    try {
+      const trial = await backend.run(request, signal, privacy);
+      this.setStatus(backend, { state: 'working' });
+      return trial;
+    } catch (error) {
+      if (backend.isRemote && !signal.aborted) this.noteFailure(backend, error);
+      if (backend.isRemote || !(error instanceof ForkUnavailable)) throw error;
+      // The fault may be this command's own, such as a folder that is gone; only a probe can say.
+      if ((await this.probe()).state === 'working') throw new Error(error.message, { cause: error });
+      throw error;
+    }
+  }
+
+  private noteFailure(backend: ForkBackend, error: unknown): void {
+    const usual = backend.isRemote
+      ? "Check your Daytona account, its API key and the policy's daytona settings."
+      : 'Run "firebreak stop", and try again.';
+    const remedy = error instanceof ForkUnavailable ? error.remedy : usual;
+    this.setStatus(backend, { state: 'unavailable', cause: messageOf(error), remedy });
+  }
+
+  private setStatus(backend: ForkBackend, status: ForkStatus): void {
+    const changed = JSON.stringify(status) !== JSON.stringify(this.statuses.get(backend));
+    this.statuses.set(backend, status);
+    if (changed) this.parts.onChange();
+  }
+}
+
+const privacyFor = ({ classifier }: Survey, env: Record<string, string>): Privacy => ({
+  classOf: (path) => classifier.classOf(path, 'modify'),
+  secrets: [env, process.env].flatMap(secretsInVariables),
+  withoutTokens: redactTokens,
+});

@@ -1,0 +1,83 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Receipt } from '../../core/receipt';
+import { isDiskFull, unlessDiskFull } from '../../platform/reserve';
+import type { ReviewQueue } from '../review/review-queue';
+import { EVERY_AGENT } from '../state/holds';
+import type { OpenActions } from '../state/open-actions';
+import type { Site } from '../state/workspace-info';
+import { finishAnnounced, type AnnouncedParts } from '../verify/journal';
+import type { Settler } from '../verify/verifier';
+import { sweepDrafts } from './leftovers';
+
+interface RecoveryParts extends AnnouncedParts {
+  site: Site;
+  actions: OpenActions;
+  queue: ReviewQueue;
+  settler: Settler;
+}
+
+/** An action's receipt is filed moments before its record is removed, so it is among the last. */
+const RECENT = 200;
+
+/** Finishes what a guard that died left half done. It runs before any request is served. */
+export async function recover(parts: RecoveryParts): Promise<void> {
+  const { site, receipts, actions, runGuard, settler } = parts;
+  sweepDrafts(site.workspace);
+  await reconcileQueue(parts);
+  if (receipts.announced.length + actions.all.length === 0) return;
+  const filed = new Map(
+    receipts.ledger
+      .page(RECENT)
+      .receipts.filter(({ dispatch, kind }) => dispatch !== null || kind === 'direct')
+      .map((receipt) => [receipt.id, receipt]),
+  );
+  for (const receipt of receipts.announced) {
+    const done = filed.get(receipt.id);
+    if (done && !done.unchecked) receipts.withdraw(receipt.id);
+    else if (!actions.get(receipt.id)) await finishOrHold(receipt, parts);
+  }
+  for (const { receipt } of actions.all) {
+    const done = filed.get(receipt.id);
+    if (done && !done.unchecked) {
+      const { kept, restored } = receipts.changesOf(done);
+      await runGuard.accept([...kept, ...restored].map(({ path }) => path));
+      actions.remove(receipt.id);
+      await runGuard.end(receipt.id);
+    } else if (done || actions.hasEnded(receipt.id) || receipt.dispatch?.by === 'sink') {
+      await settler.finish(receipt.id, { interrupted: true });
+    }
+  }
+}
+
+/** Tries again the restores and undos that a full disk stopped, and that no open action will finish. */
+export async function finishStranded(parts: RecoveryParts): Promise<void> {
+  const { receipts, actions, runGuard } = parts;
+  const suspects = receipts.announced.filter(({ id }) => !actions.get(id));
+  if (suspects.length === 0) return;
+  // Whatever is merely under way has filed its receipt by the time that this has had its turn.
+  await runGuard.writeAsPerson([], () => {});
+  await nextTurn();
+  for (const receipt of suspects)
+    if (receipts.announced.includes(receipt)) await finishOrHold(receipt, parts);
+}
+
+async function finishOrHold(planned: Receipt, parts: RecoveryParts): Promise<void> {
+  try {
+    await finishAnnounced(planned, parts);
+  } catch (error) {
+    if (!isDiskFull(error)) throw error;
+    if (parts.holds.all.some(({ receipt }) => receipt === planned.id)) return;
+    const reason = `The disk is full, so "${planned.summary}" is unfinished. Free some space, then release the agents.`;
+    await unlessDiskFull(() => parts.holds.place(EVERY_AGENT, reason, planned.id));
+  }
+}
+
+/** An item is stored before its receipt is filed, and removed only after its outcome is. */
+async function reconcileQueue({ queue, receipts, actions }: RecoveryParts): Promise<void> {
+  for (const receipt of queue.receipts) {
+    const filed = receipts.ledger.find(receipt.id);
+    const isDecided = filed && filed.outcome !== 'awaiting-review' && !queue.get(receipt.id)?.approvedAt;
+    if (actions.get(receipt.id) || isDecided) queue.take(receipt.id);
+    else if (filed?.outcome !== receipt.outcome) await unlessDiskFull(() => receipts.file(receipt));
+  }
+}

@@ -1,0 +1,65 @@
+import type { PathChange } from '../../core/entries';
+import type { Heads } from '../../runguard/checkpoints';
+import type { RunGuard } from '../../runguard/runguard';
+import { without } from '../../runguard/subtrees';
+import { admits } from '../assess/approved-writes';
+import type { Judge } from '../assess/assessor';
+import { findDrift, type DriftFindings } from '../assess/drift';
+import type { People } from '../state/editor-sessions';
+import type { OpenAction, OpenActions } from '../state/open-actions';
+
+export interface OwnershipParts {
+  judge: Judge;
+  runGuard: RunGuard;
+  people: People;
+  actions: OpenActions;
+}
+
+const isWhollyRead = ({ receipt }: OpenAction) => receipt.learnt === 'read';
+
+/** Of the changes in a command's window, finds those that it answers for, and the drift among them. */
+export async function answerableChanges(
+  action: OpenAction,
+  changes: PathChange[],
+  heads: Heads,
+  { judge, runGuard, people, actions }: OwnershipParts,
+): Promise<DriftFindings> {
+  const admitsFor = ({ terms, admitted }: OpenAction) => admits(admitted, judge.classifier(terms.policy));
+  const driftFor = (command: OpenAction, some: PathChange[]) =>
+    findDrift(some, heads, {
+      survey: judge.survey(command.terms),
+      judgement: judge.judgement(command.terms),
+      isAdmitted: admitsFor(command),
+    });
+  const others = actions.commands
+    .filter((each) => each !== action)
+    .map((command) => ({
+      command,
+      admitted: new Set(command.admitted.paths),
+      sees: runGuard.changedIn(command.receipt.id),
+    }));
+  const isAdmitted = admitsFor(action);
+  // A change is left only to a window that has it, or nobody would ever check it.
+  const isAnothers = (change: PathChange) =>
+    !isAdmitted(change) &&
+    others.some(
+      ({ command, admitted, sees }) =>
+        sees.has(change.path) &&
+        (admitted.has(change.path) || (isWhollyRead(action) && !isWhollyRead(command))),
+    );
+  const [isBusy, edited] = [people.busyPaths(), actions.editedPaths];
+  let own = without(
+    changes,
+    (change) => isBusy(change.path) || edited.has(change.path) || isAnothers(change),
+  );
+  let findings = await driftFor(action, own);
+  for (const { command, sees } of others) {
+    if (findings.drift.size === 0) break;
+    // What another running command was entitled to do is left for that one's check.
+    const { drift } = findings;
+    const theirs = await driftFor(command, own);
+    own = without(own, ({ path }) => drift.has(path) && !theirs.drift.has(path) && sees.has(path));
+    findings = await driftFor(action, own);
+  }
+  return findings;
+}

@@ -1,0 +1,258 @@
+import { newId } from '../../core/digest';
+import type { PathChange } from '../../core/entries';
+import type { Receipt } from '../../core/receipt';
+import { messageOf } from '../../platform/errors';
+import { isDiskFull, throwIfDiskFull, unlessDiskFull } from '../../platform/reserve';
+import type { Heads } from '../../runguard/checkpoints';
+import type { Reckoning, RunGuard } from '../../runguard/runguard';
+import type { BlobStore } from '../../runguard/store';
+import { removeDrafts } from '../../runguard/write-entries';
+import { sightFor } from '../assess/approved-writes';
+import type { Judge } from '../assess/assessor';
+import type { DriftFindings } from '../assess/drift';
+import type { EditPlan, EditWindow } from '../contracts';
+import type { Receipts } from '../receipts/receipts';
+import type { Authorship } from '../state/authorship';
+import type { People } from '../state/editor-sessions';
+import type { Holds } from '../state/holds';
+import type { OpenAction, OpenActions } from '../state/open-actions';
+import { changesInEditWindow, isWhollyWritten, rollBack, takeBackTampering } from './edit-checkpoint';
+import { finishAnnounced } from './journal';
+import { answerableChanges } from './ownership';
+import { withReckoning } from './verify-result';
+
+const RETRY_MS = 2000;
+const CHECKED_LATE = 'The guard was interrupted, and finished checking this afterwards.';
+
+export interface Ending {
+  exitCode?: number;
+  /** The agent reports that it did not carry the action out. */
+  failed?: boolean;
+  withholds?: boolean;
+  /** Why the sink could not complete its write. */
+  sinkFailure?: string;
+  /** No word came from the agent in time. */
+  expired?: boolean;
+  /** The guard died, or the disk was full, before the action could be checked. */
+  interrupted?: boolean;
+}
+
+export interface SettlerParts {
+  judge: Judge;
+  runGuard: RunGuard;
+  store: BlobStore;
+  people: People;
+  actions: OpenActions;
+  receipts: Receipts;
+  holds: Holds;
+  authorship: Authorship;
+}
+
+/** Closes an admitted action's window and files its receipt. */
+export class Settler {
+  private readonly settling = new Map<string, Promise<Receipt>>();
+  private readonly postponed = new Set<string>();
+  private readonly plans = new Map<string, EditPlan>();
+
+  constructor(private readonly parts: SettlerParts) {}
+
+  expect(id: string, plan: EditPlan): void {
+    this.plans.set(id, plan);
+  }
+
+  /** Safe to call again: a finished action gives its receipt. */
+  async finish(id: string, ending: Ending): Promise<Receipt> {
+    const action = this.parts.actions.get(id);
+    if (this.postponed.has(id)) ending = { ...ending, expired: false, interrupted: true };
+    if (!action) return this.parts.receipts.get(id);
+    const settling =
+      this.settling.get(id) ?? this.settle(action, ending).finally(() => this.settling.delete(id));
+    this.settling.set(id, settling);
+    return settling;
+  }
+
+  /** Checks a command that is still running. Drift gets a receipt of its own, and the window stays open. */
+  async checkMeanwhile(action: OpenAction): Promise<Receipt | undefined> {
+    if (action.edit || this.settling.has(action.receipt.id)) return undefined;
+    const reckoner = this.reckonerFor({ ...action.receipt, id: newId() }, action, {});
+    const sight = sightFor(action.receipt.learnt, action);
+    return this.parts.runGuard.reckon(action.receipt.id, sight, {
+      announce: reckoner.announce,
+      inspect: async (changes, heads) => {
+        const findings = await reckoner.inspect(changes, heads);
+        return findings.drift.size > 0 ? findings : { ...findings, own: [] };
+      },
+      record: (reckoning) => (reckoning.outcome === 'kept' ? undefined : reckoner.record(reckoning)),
+    });
+  }
+
+  async expireOverdue(): Promise<void> {
+    for (const { receipt, expiresAt } of this.parts.actions.all) {
+      if (expiresAt <= Date.now()) await this.finish(receipt.id, { expired: true });
+    }
+  }
+
+  private async settle(action: OpenAction, ending: Ending): Promise<Receipt> {
+    const { actions, runGuard, receipts } = this.parts;
+    const { id, dispatch } = action.receipt;
+    const draft = { ...action.receipt, dispatch: dispatch && { ...dispatch, exitCode: ending.exitCode } };
+    const announced = receipts.announced.find((each) => each.id === id);
+    let receipt: Receipt;
+    try {
+      actions.noteEnded(id);
+      if (announced) receipt = await finishAnnounced(announced, this.parts);
+      else if (action.edit) receipt = await this.settleEdit(draft, action.edit, ending);
+      else
+        receipt = await runGuard.reckon(
+          id,
+          sightFor(draft.learnt, action),
+          this.reckonerFor(draft, action, ending),
+        );
+    } catch (error) {
+      if (isDiskFull(error)) return this.postpone(draft, action);
+      console.error(error);
+      const detail = `RunGuard could not check what this did (${messageOf(error)}), so the agent is held until the user releases it.`;
+      receipt = this.file({ ...draft, outcome: 'held', detail });
+    }
+    this.postponed.delete(id);
+    this.plans.delete(id);
+    actions.remove(id);
+    if (!action.edit) await runGuard.end(id);
+    return receipt;
+  }
+
+  /** The checkpoint is all that can bring the old files back, so it stays open until there is room to compare. */
+  private async postpone(draft: Receipt, action: OpenAction): Promise<Receipt> {
+    action.expiresAt = Date.now() + RETRY_MS;
+    const detail =
+      'The disk is full, so RunGuard could not finish checking what this did. Its checkpoint is kept, and the agent is held. Free some space, then release it.';
+    const receipt: Receipt = { ...draft, outcome: 'held', detail, unchecked: true };
+    const isFirst = !this.postponed.has(draft.id);
+    this.postponed.add(draft.id);
+    // Even with no room to record it, the hold stands in memory, and the open action outlasts a restart.
+    if (isFirst) await unlessDiskFull(() => this.file(receipt));
+    return receipt;
+  }
+
+  private async settleEdit(
+    draft: Receipt,
+    window: EditWindow,
+    { failed, sinkFailure, interrupted }: Ending,
+  ): Promise<Receipt> {
+    const { judge, store, receipts, runGuard, authorship } = this.parts;
+    const announce = (restored: PathChange[], kept: PathChange[]) =>
+      receipts.announce(receipts.withChanges({ ...draft, outcome: 'restored' }, { kept, restored }));
+    if (sinkFailure ?? interrupted) removeDrafts(window.paths);
+    const isCutShort = interrupted && draft.dispatch?.by === 'sink' && !isWhollyWritten(window);
+    if (sinkFailure ?? isCutShort) {
+      const { changes, standing, failures } = rollBack(window, store, {
+        plannedOnly: sinkFailure === undefined,
+        announce,
+      });
+      await runGuard.accept(window.paths);
+      const outcome = standing.length > 0 ? 'held' : changes.length > 0 ? 'restored' : 'prevented';
+      const ending = failures[0]
+        ? `${receipts.name([failures[0].path])} could not be put back: ${failures[0].cause}.`
+        : standing.length > 0
+          ? `${receipts.name(standing.map(({ path }) => path))} may hold somebody's later work and was left as it is, so the agent is held.`
+          : 'Nothing of it stands.';
+      return this.file(
+        receipts.withChanges(
+          {
+            ...draft,
+            outcome,
+            detail: `The edit failed (${sinkFailure ?? 'the guard was interrupted'}). ${ending}`,
+          },
+          { kept: standing, restored: changes },
+        ),
+      );
+    }
+    const { changes: restored, failures } = takeBackTampering(
+      window,
+      store,
+      judge.survey(judge.terms()),
+      announce,
+    );
+    const kept = changesInEditWindow(window, store, failed ? undefined : this.plans.get(draft.id)).filter(
+      ({ path }) => !restored.some((change) => change.path === path),
+    );
+    await runGuard.accept(window.paths);
+    if (restored.length > 0) {
+      const names = receipts.name(restored.map(({ path }) => path));
+      const ending = failures[0]
+        ? `It could not be put back: ${failures[0].cause}.`
+        : 'RunGuard restored it.';
+      const detail = `The edit of ${names} tampered with Firebreak's hooks, which only the user can change. ${ending}`;
+      const outcome = failures[0] ? 'held' : 'restored';
+      return this.file(receipts.withChanges({ ...draft, outcome, detail }, { kept, restored }));
+    }
+    if (failed && kept.length === 0)
+      return this.file({ ...draft, detail: 'It was admitted, but the agent did not carry it out.' });
+    const unauthored = new Set(this.plans.get(draft.id)?.unauthored);
+    authorship.record(kept.filter(({ path }) => !unauthored.has(path)));
+    return this.file(
+      receipts.withChanges(
+        { ...draft, outcome: 'kept', detail: interrupted ? CHECKED_LATE : draft.detail },
+        { kept, restored: [] },
+      ),
+    );
+  }
+
+  private reckonerFor(draft: Receipt, action: OpenAction, ending: Ending) {
+    const { people, receipts, authorship } = this.parts;
+    let doubt: string | undefined;
+    const inspect = async (changes: PathChange[], heads: Heads) => {
+      const answered = changes.length === 0 || (await people.flush());
+      doubt = this.doubtAbout(action, ending, answered);
+      const findings = await answerableChanges(action, changes, heads, this.parts);
+      return { ...findings, holdCause: findings.holdCause ?? doubt };
+    };
+    const receiptFor = (reckoning: Reckoning<DriftFindings>): Receipt => {
+      const receipt = withReckoning(draft, reckoning, receipts);
+      return {
+        ...receipt,
+        detail: receipt.detail ?? (ending.interrupted ? CHECKED_LATE : undefined),
+        outputWithheld: (ending.withholds && reckoning.outcome !== 'kept') || undefined,
+      };
+    };
+    const record = (reckoning: Reckoning<DriftFindings>) => {
+      throwIfDiskFull(reckoning.failures);
+      const { authored, drift } = reckoning.findings;
+      // What Git merges or pops into the tree is not the agent's own work.
+      const { checkoutsIn, paths } = action.admitted;
+      const isOwn = ({ path }: PathChange) =>
+        !drift.has(path) && (checkoutsIn.length === 0 || paths.includes(path));
+      if (!doubt) authorship.record(authored.filter(isOwn));
+      if (ending.failed && reckoning.findings.own.length === 0) {
+        return this.file({ ...draft, detail: 'It was admitted, but the agent did not carry it out.' });
+      }
+      return this.file(receiptFor(reckoning));
+    };
+    const announce = (planned: Reckoning<DriftFindings>) => receipts.announce(receiptFor(planned));
+    return { inspect, announce, record };
+  }
+
+  /** Why a change in this window may be somebody else's. */
+  private doubtAbout(
+    { openedAt, receipt }: OpenAction,
+    { expired, interrupted }: Ending,
+    editorAnswered: boolean,
+  ): string | undefined {
+    if (expired)
+      return 'the command never reported its end, so the change may be a later one of somebody else';
+    if (interrupted)
+      return "the guard was interrupted and could check only later, so the change may be somebody else's";
+    if (!editorAnswered) return 'the editor did not say in time what the user had saved';
+    // An agent that types into a terminal of its own shows up there too.
+    const others = this.parts.people
+      .commandsSince(openedAt)
+      .filter((command) => !command.includes(receipt.summary));
+    return others.length > 0 ? "the user's own terminal was running a command at the same time" : undefined;
+  }
+
+  private file(receipt: Receipt): Receipt {
+    if (receipt.outcome === 'held')
+      this.parts.holds.place(receipt.agent, receipt.detail ?? receipt.reason, receipt.id);
+    return this.parts.receipts.file(receipt);
+  }
+}

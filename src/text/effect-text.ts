@@ -1,0 +1,27 @@
+import type { Effect } from '../core/effects';
+import type { Measurement } from '../core/measurement';
+
+export type Label = (path: string) => string;
+
+export function effectText(effect: Effect, label: Label): string {
+  if (effect.kind === 'hazard') return effect.detail;
+  if (effect.kind === 'network') return `contact ${effect.host}${effect.port ? `:${effect.port}` : ''}`;
+  return `${effect.operation} ${label(effect.path)} (${effect.class}${effect.outOfScope ? ', out of scope' : ''})`;
+}
+
+export function radiusRows(measurement: Measurement, label: Label): string[] {
+  const { exitCode, durationMs, counts, attempts, network, secretsRead, secretsSent, gaps } = measurement;
+  const files = (['created', 'modified', 'deleted'] as const).filter((kind) => counts[kind] > 0);
+  return [
+    `in the fork it ${exitCode === undefined ? 'was ended' : `exited ${exitCode}`} after ${durationMs} ms`,
+    ...gaps.map((gap) => `measured in part: ${gap}`),
+    ...secretsSent.map((source) => `sent the secret ${label(source)}`),
+    ...secretsRead.map((path) => `read the secret ${label(path)}`),
+    ...network.map(({ protocol, host, port }) => `tried ${protocol} to ${host}${port ? `:${port}` : ''}`),
+    ...attempts.map(({ operation, path }) => `tried to ${operation} ${label(path)}`),
+    ...files.map(
+      (kind) =>
+        `${kind} ${counts[kind]}: ${measurement[kind].slice(0, 5).map(label).join(', ')}${counts[kind] > 5 ? ', …' : ''}`,
+    ),
+  ];
+}
