@@ -2,11 +2,16 @@ import type { CommandProposal } from '../client/run-command';
 import type { Shell } from '../core/proposal';
 import { callerEnvironment } from '../platform/launcher';
 import { joinWords } from '../platform/shell-quote';
-import type { Opinion } from '../protocol/guard-api';
+import type { CheckResult } from '../protocol/guard-api';
 import { diffRows, effectText, labelIn, radiusRows } from './describe';
 import { Exit, print, printJson } from './output';
 
-const EXIT_STATUS: Record<Opinion['verdict'], number> = { ALLOW: 0, QUARANTINE: 10, BLOCK: 20, MEASURE: 30 };
+const EXIT_STATUS: Record<CheckResult['verdict'], number> = {
+  ALLOW: 0,
+  QUARANTINE: 10,
+  BLOCK: 20,
+  MEASURE: 30,
+};
 const EFFECTS_SHOWN = 20;
 
 /** One argument is a shell line; several are the words of one command. */
@@ -40,14 +45,14 @@ export async function withProgress<Result>(decision: Promise<Result>): Promise<R
   });
 }
 
-export function reportOpinion(opinion: Opinion, root: string, json = false): never {
-  const { verdict, reason, effects, measurement, diffs = [] } = opinion;
+export function reportCheck(checked: CheckResult, root: string, json = false): never {
+  const { verdict, reason, effects, measurement, diffs = [] } = checked;
   const label = labelIn(root);
   const rows = measurement
     ? radiusRows(measurement, label)
     : effects.map((effect) => effectText(effect, label)).filter((text) => !reason.startsWith(text));
   const more = rows.length > EFFECTS_SHOWN ? [`and ${rows.length - EFFECTS_SHOWN} more`] : [];
-  if (json) printJson(opinion);
+  if (json) printJson(checked);
   else
     print(
       `${verdict}: ${reason}`,

@@ -1,6 +1,6 @@
 import { connect, type GuardClient } from '../client/connect';
 import { admittedScript, REFUSED } from '../client/gate/line';
-import { admissionOf, claimTicket, discardTicket, recordAdmission } from '../client/gate/tickets';
+import { claimTicket, discardTicket, gateRecordOf, writeGateRecord } from '../client/gate/tickets';
 import { messageOf, UserError } from '../platform/errors';
 import { callerEnvironment, launcherPath } from '../platform/launcher';
 import { printable, PROPOSED_AS } from '../platform/shell-quote';
@@ -16,7 +16,7 @@ export async function gate(ticket: string): Promise<number> {
       guard.call('propose', { proposal: { agent, action, env: callerEnvironment() } }),
     );
     if (!answer.admitted) return await refuse(answer.message);
-    recordAdmission(stateHome, ticket, { root, id: answer.id });
+    writeGateRecord(stateHome, ticket, { root, id: answer.id });
     await print(
       process.stdout,
       admittedScript({ dialect, launcher: launcherPath(stateHome), ticket, command }),
@@ -31,10 +31,10 @@ export async function gate(ticket: string): Promise<number> {
 export async function settle(ticket: string, exitCode: number): Promise<number> {
   try {
     const stateHome = defaultStateHome();
-    const admission = admissionOf(stateHome, ticket);
-    if (!admission) throw new UserError('no admitted command has this ticket.');
-    const { outcome, message } = await ask(admission.root, (guard) =>
-      guard.call('finish', { id: admission.id, exitCode }),
+    const gateRecord = gateRecordOf(stateHome, ticket);
+    if (!gateRecord) throw new UserError('no admitted command has this ticket.');
+    const { outcome, message } = await ask(gateRecord.root, (guard) =>
+      guard.call('finish', { id: gateRecord.id, exitCode }),
     );
     discardTicket(stateHome, ticket);
     return outcome === 'kept' ? exitCode : await refuse(message ?? `Firebreak: the outcome is ${outcome}.`);

@@ -5,7 +5,7 @@ import { dialGuard } from '../platform/endpoint';
 import { UserError } from '../platform/errors';
 import { Peer, type Handlers } from '../platform/rpc';
 import type { Workspace } from '../platform/workspace';
-import type { GuardApi, WindowApi } from '../protocol/guard-api';
+import type { EditorApi, GuardApi } from '../protocol/guard-api';
 
 export type GuardClient = Peer<GuardApi>;
 
@@ -15,13 +15,13 @@ export interface ConnectOptions {
   /** The folder that holds `guard.js`. */
   dist: string;
   /** Set by editor windows, which answer the guard's own requests. */
-  window?: Handlers<WindowApi>;
+  editor?: Handlers<EditorApi>;
 }
 
 /** Connects to a workspace's guard, starting it if none is running. */
-export async function connect(workspace: Workspace, { dist, window }: ConnectOptions): Promise<GuardClient> {
+export async function connect(workspace: Workspace, { dist, editor }: ConnectOptions): Promise<GuardClient> {
   const socket = (await dialGuard(workspace)) ?? (await startGuard(workspace, dist));
-  return new Peer(socket, window && ((method, params) => window[method as keyof WindowApi](params as never)));
+  return new Peer(socket, editor && ((method, params) => editor[method as keyof EditorApi](params as never)));
 }
 
 export async function connectIfRunning(workspace: Workspace): Promise<GuardClient | undefined> {

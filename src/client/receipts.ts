@@ -1,5 +1,5 @@
 import type { Receipt } from '../core/receipt';
-import type { Run, TimelineFilter } from '../core/timeline';
+import type { ReceiptGroup, TimelineFilter } from '../core/timeline';
 import type { ExportFormat } from '../protocol/timeline-api';
 import { exportText } from '../text/timeline-export';
 import type { GuardClient } from './connect';
@@ -28,7 +28,7 @@ export async function exportRun(
   guard: Guard,
   id: string,
   format: ExportFormat,
-): Promise<{ run: Run; text: string }> {
+): Promise<{ run: ReceiptGroup; text: string }> {
   const summary = await guard.call('runSummary', { id });
   const receipts = await allReceipts(guard, { run: summary.run }, true);
   // The agent may still be at work, and the list must not go past the summary.

@@ -2,7 +2,7 @@ import { spawn, type ChildProcess } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { CommandAction, Proposal } from '../core/proposal';
-import type { Answer, Settlement } from '../protocol/guard-api';
+import type { FinishResult, ProposeResult } from '../protocol/guard-api';
 import type { GuardClient } from './connect';
 
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
@@ -14,8 +14,8 @@ export interface OutputChunk {
   data: Buffer;
 }
 
-export interface CommandResult extends Settlement {
-  answer: Answer;
+export interface CommandResult extends FinishResult {
+  answer: ProposeResult;
   /** Absent unless the command ran and its changes were kept. */
   worker?: { exitCode: number; output: OutputChunk[] };
 }
@@ -26,7 +26,7 @@ export interface RunOptions {
   /** A person is watching a terminal, so a real run's output is shown as it comes and cannot be withheld. */
   showsLive?: boolean;
   /** Wraps the wait for the decision. */
-  deciding?: (answer: Promise<Answer>) => Promise<Answer>;
+  deciding?: (answer: Promise<ProposeResult>) => Promise<ProposeResult>;
   /** Ends a real run and the processes it started. What it had changed by then is still checked. */
   signal?: AbortSignal;
 }
@@ -50,12 +50,12 @@ export async function runCommand(
     await guard.call('finish', { id: answer.id, failed: true });
     throw error;
   });
-  const settlement = await guard.call('finish', {
+  const finished = await guard.call('finish', {
     id: answer.id,
     exitCode: worker.exitCode,
     withholds: !showsLive,
   });
-  return { answer, ...settlement, worker: settlement.outcome === 'kept' ? worker : undefined };
+  return { answer, ...finished, worker: finished.outcome === 'kept' ? worker : undefined };
 }
 
 async function runWorker(

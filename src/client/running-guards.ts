@@ -18,7 +18,7 @@ export async function forRunningGuards(
 }
 
 /**
- * Every guard watches the agents' user settings, and would take a change during an open window for drift.
+ * Every guard watches the agents' user settings, and would take a change during an open checkpoint for drift.
  * `exceptPid` is a guard that is told of the change instead.
  */
 export function requireQuietGuards(stateHome: string, exceptPid?: number): Promise<void> {

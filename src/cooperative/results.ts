@@ -1,19 +1,19 @@
-import type { CommandResult as Run, OutputChunk } from '../client/run-command';
-import type { Answer, Settlement } from '../protocol/guard-api';
+import type { CommandResult as ReceiptGroup, OutputChunk } from '../client/run-command';
+import type { FinishResult, ProposeResult } from '../protocol/guard-api';
 import type { ActionResult, CommandResult } from './api';
 
 /** For each stream. More would crowd a model's context. */
 const MAX_OUTPUT_BYTES = 32 * 1024;
 
 export function actionResult(
-  { id, verdict, reason }: Answer,
-  { outcome, message }: Settlement,
+  { id, verdict, reason }: ProposeResult,
+  { outcome, message }: FinishResult,
 ): ActionResult {
   return { verdict, outcome, reason, receiptId: id, ...(outcome !== 'kept' && { message }) };
 }
 
-export function commandResult({ answer, worker, ...settlement }: Run): CommandResult {
-  const result = actionResult(answer, settlement);
+export function commandResult({ answer, worker, ...finished }: ReceiptGroup): CommandResult {
+  const result = actionResult(answer, finished);
   if (!worker) return result;
   const bytesOf = (name: OutputChunk['stream']) =>
     Buffer.concat(worker.output.filter(({ stream }) => stream === name).map(({ data }) => data));

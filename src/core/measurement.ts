@@ -24,7 +24,7 @@ export interface Measurement {
 }
 
 /** `remote` says that measuring uploads the workspace. */
-export type ForkStatus = { remote?: boolean } & (
+export type SandboxStatus = { remote?: boolean } & (
   { state: 'working' | 'off' | 'untried' } | { state: 'unavailable'; cause: string; remedy: string }
 );
 

@@ -9,12 +9,12 @@ export const OUTCOME_FILTERS = ['attention', ...OUTCOMES] as const;
 export const KINDS = ['edit', 'command', 'read', 'fetch', 'tool', 'direct', 'undo'] as const;
 
 /** A guarded run, a conversation, or a stretch of one agent's work that is in neither. */
-export type Run =
+export type ReceiptGroup =
   | { kind: 'run' | 'conversation'; id: string }
   /** `id` is that of its first receipt. */
   | { kind: 'stretch'; id: string; agent: string; from: string; to: string };
 
-export const RUN_NAMES: Record<Run['kind'], string> = {
+export const RUN_NAMES: Record<ReceiptGroup['kind'], string> = {
   run: 'Guarded run',
   conversation: 'Conversation',
   stretch: 'Activity',
@@ -27,7 +27,7 @@ export interface TimelineFilter {
   kind?: Receipt['kind'];
   /** Words that must all occur, in any case and order. */
   text?: string;
-  run?: Run;
+  run?: ReceiptGroup;
 }
 
 export const narrows = ({ agent, outcome, kind, text, run }: TimelineFilter): boolean =>
@@ -55,20 +55,20 @@ export const isPlainRead = (receipt: Receipt): boolean =>
       receipt.effects.every((effect) => effect.kind === 'file' && effect.operation === 'read')));
 
 /** A receipt that is in both stands for its guarded run. */
-export function namedRunOf({ run, conversation }: Receipt): Run | undefined {
+export function namedRunOf({ run, conversation }: Receipt): ReceiptGroup | undefined {
   if (run) return { kind: 'run', id: run };
   return conversation ? { kind: 'conversation', id: conversation } : undefined;
 }
 
-export function belongsTo(receipt: Receipt, run: Run): boolean {
+export function belongsTo(receipt: Receipt, run: ReceiptGroup): boolean {
   if (run.kind !== 'stretch') return receipt[run.kind] === run.id;
   const { agent, at } = receipt;
   return !namedRunOf(receipt) && agent === run.agent && at >= run.from && at <= run.to;
 }
 
 /** Splits one agent's receipts at its pauses, oldest first. */
-export function stretchesOf(agent: string, receipts: readonly Pick<Receipt, 'id' | 'at'>[]): Run[] {
-  const stretches: Extract<Run, { kind: 'stretch' }>[] = [];
+export function stretchesOf(agent: string, receipts: readonly Pick<Receipt, 'id' | 'at'>[]): ReceiptGroup[] {
+  const stretches: Extract<ReceiptGroup, { kind: 'stretch' }>[] = [];
   for (const { id, at } of receipts.toSorted((a, b) => Number(a.at > b.at) - Number(a.at < b.at))) {
     const last = stretches.at(-1);
     if (last && Date.parse(at) - Date.parse(last.to) <= STRETCH_GAP_MS) last.to = at;
@@ -78,7 +78,7 @@ export function stretchesOf(agent: string, receipts: readonly Pick<Receipt, 'id'
 }
 
 export interface Group {
-  run: Run;
+  run: ReceiptGroup;
   receipts: Receipt[];
 }
 

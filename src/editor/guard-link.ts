@@ -4,7 +4,7 @@ import { connect, type GuardClient } from '../client/connect';
 import { messageOf } from '../platform/errors';
 import { ConnectionLost, type Handlers, type Params, type Result } from '../platform/rpc';
 import type { Workspace } from '../platform/workspace';
-import type { GuardApi, GuardStatus, WindowApi } from '../protocol/guard-api';
+import type { EditorApi, GuardApi, GuardStatus } from '../protocol/guard-api';
 
 export type LinkState =
   | { kind: 'starting' }
@@ -19,7 +19,7 @@ export interface LinkTarget {
   roots: string[];
 }
 
-export type WindowHandlers = Omit<Handlers<WindowApi>, 'changed'>;
+export type EditorHandlers = Omit<Handlers<EditorApi>, 'changed'>;
 
 const FIRST_RETRY_MS = 500;
 const LAST_RETRY_MS = 10_000;
@@ -44,7 +44,7 @@ export class GuardLink implements vscode.Disposable {
   constructor(
     readonly locate: () => LinkTarget,
     private readonly dist: string,
-    private readonly handlers: WindowHandlers,
+    private readonly handlers: EditorHandlers,
   ) {
     // Not during activation. A call made meanwhile waits, since the link is starting.
     setImmediate(() => void this.stayConnected());
@@ -101,7 +101,7 @@ export class GuardLink implements vscode.Disposable {
 
   private async attend({ workspace, roots }: LinkTarget, outdated: AbortSignal): Promise<void> {
     const changed = () => (void this.refresh(), null);
-    const client = await connect(workspace, { dist: this.dist, window: { ...this.handlers, changed } });
+    const client = await connect(workspace, { dist: this.dist, editor: { ...this.handlers, changed } });
     try {
       const status = await client.call('attach', { roots });
       if (this.disposed || outdated.aborted) return;

@@ -1,4 +1,4 @@
-import type { ForkStatus } from '../core/measurement';
+import type { SandboxStatus } from '../core/measurement';
 import type { GuardStatus } from '../protocol/guard-api';
 import type { AgentHealth } from '../protocol/panel/agent-health';
 import type { Interception } from '../protocol/panel/interception';
@@ -106,7 +106,7 @@ function coverage(
   const missed = interceptions.filter((agent) => agent.state === 'not-intercepted');
   const connected = hookAgents.filter((agent) => agent.state === 'connected');
   const silent = hookAgents.filter((agent) => agent.state === 'not-firing');
-  const caveat = forkCaveat(fork);
+  const caveat = sandboxCaveat(fork);
   const hasAgent = connected.length + guarded.length > 0;
   const isCovering = hasAgent || run !== undefined;
   const text = joined(
@@ -142,7 +142,7 @@ function coverage(
   };
 }
 
-function forkCaveat(fork: ForkStatus): Pick<Headline, 'text' | 'detail'> | undefined {
+function sandboxCaveat(fork: SandboxStatus): Pick<Headline, 'text' | 'detail'> | undefined {
   if (fork.state === 'off')
     return {
       text: 'not measuring',

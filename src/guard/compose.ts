@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { Reserve } from '../platform/reserve';
 import type { Workspace } from '../platform/workspace';
-import { Windows } from '../runguard/checkpoints';
+import { Checkpoints } from '../runguard/checkpoints';
 import { coverageFor } from '../runguard/coverage';
 import { RunGuard } from '../runguard/runguard';
 import { Snapshot } from '../runguard/snapshot';
 import { BlobStore } from '../runguard/store';
-import { Judge } from './assess/assessor';
+import { Assessor } from './assess/assessor';
 import { Dispatcher } from './execute/dispatcher';
 import { HookCalls } from './hooks/hook-calls';
 import { Pipeline } from './pipeline';
@@ -17,17 +17,17 @@ import { Reviews } from './review/reviews';
 import { Streams } from './review/streams';
 import { UserPolicy } from './review/user-policy';
 import { Authorship } from './state/authorship';
-import { People } from './state/editor-sessions';
+import { EditorSessions } from './state/editor-sessions';
 import { Holds } from './state/holds';
 import { OpenActions } from './state/open-actions';
 import { loadShippedPolicies, PolicySource } from './state/policy-source';
 import { Remembered } from './state/remembered';
-import { Site, type Surroundings } from './state/workspace-info';
+import { WorkspaceInfo, type WorkspaceOptions } from './state/workspace-info';
 import { createBackends } from './trial/backends';
-import { Measurer } from './trial/trial-runner';
+import { TrialRunner } from './trial/trial-runner';
 import { Storage } from './upkeep/storage';
-import { Runs } from './verify/guarded-runs';
-import { Settler } from './verify/verifier';
+import { GuardedRuns } from './verify/guarded-runs';
+import { Verifier } from './verify/verifier';
 
 export type Guard = ReturnType<typeof createGuard>;
 
@@ -35,61 +35,61 @@ export type Guard = ReturnType<typeof createGuard>;
 export function createGuard(
   workspace: Workspace,
   installation: string,
-  { onChange = () => {}, ...surroundings }: Surroundings & { onChange?: () => void } = {},
+  { onChange = () => {}, ...options }: WorkspaceOptions & { onChange?: () => void } = {},
 ) {
   const { stateDir } = workspace;
-  const site = new Site(workspace, { ...surroundings, installation });
-  const policies = new PolicySource(site, loadShippedPolicies(join(installation, 'policies')));
+  const workspaceInfo = new WorkspaceInfo(workspace, { ...options, installation });
+  const policies = new PolicySource(workspaceInfo, loadShippedPolicies(join(installation, 'policies')));
   const store = new BlobStore(
     join(stateDir, 'store-v1'),
     () => policies.current().policy.storage.quota * 1024 * 1024,
   );
   const reserve = new Reserve(stateDir);
   const authorship = Authorship.in(stateDir);
-  const people = new People();
+  const editors = new EditorSessions();
   const holds = new Holds(stateDir, reserve, onChange);
   const actions = new OpenActions(stateDir, onChange);
-  const queue = new ReviewQueue(site, onChange);
-  const receipts = new Receipts(new Ledger(stateDir), store, site, reserve, onChange);
+  const queue = new ReviewQueue(workspaceInfo, onChange);
+  const receipts = new Receipts(new Ledger(stateDir), store, workspaceInfo, reserve, onChange);
   const remembered = new Remembered(stateDir, onChange);
-  const judge: Judge = new Judge({
-    site,
+  const assessor: Assessor = new Assessor({
+    workspaceInfo,
     policies,
     store,
     authorship,
     remembered,
-    isUnsaved: people.isUnsaved,
+    isUnsaved: editors.isUnsaved,
     activeRun: () => runs.status,
   });
   const snapshot = new Snapshot(stateDir, store, () =>
-    coverageFor(judge.classifier(), policies.current().policy.paths),
+    coverageFor(assessor.classifier(), policies.current().policy.paths),
   );
-  const runGuard = new RunGuard(new Windows(stateDir, store, snapshot), store);
+  const runGuard = new RunGuard(new Checkpoints(stateDir, store, snapshot), store);
 
   const state = {
-    site,
+    workspaceInfo,
     policies,
     store,
     authorship,
-    people,
+    editors,
     holds,
     actions,
     queue,
     receipts,
-    judge,
+    assessor,
     runGuard,
     reserve,
   };
   const storage = new Storage({ ...state, onChange });
   const userPolicy = new UserPolicy({ ...state, onChange });
-  const runs = new Runs({ ...state, stateDir, onChange });
-  const backends = createBackends(stateDir, join(installation, 'dist'), policies, people);
-  const measurer = new Measurer({ ...state, backends, remembered, onChange });
-  const settler = new Settler(state);
-  const streams = new Streams(actions, queue, settler);
-  const dispatcher = new Dispatcher({ ...state, settler });
-  const pipeline = new Pipeline({ ...state, measurer, streams, dispatcher });
-  const hookCalls = new HookCalls({ ...state, pipeline, settler, onChange });
+  const runs = new GuardedRuns({ ...state, stateDir, onChange });
+  const backends = createBackends(stateDir, join(installation, 'dist'), policies, editors);
+  const trials = new TrialRunner({ ...state, backends, remembered, onChange });
+  const verifier = new Verifier(state);
+  const streams = new Streams(actions, queue, verifier);
+  const dispatcher = new Dispatcher({ ...state, verifier });
+  const pipeline = new Pipeline({ ...state, trials, streams, dispatcher });
+  const hookCalls = new HookCalls({ ...state, pipeline, verifier, onChange });
   const reviews = new Reviews({ ...state, streams, dispatcher });
 
   runGuard.endAllBut([
@@ -103,9 +103,9 @@ export function createGuard(
     storage,
     hookCalls,
     remembered,
-    measurer,
+    trials,
     runs,
-    settler,
+    verifier,
     pipeline,
     reviews,
   };

@@ -9,8 +9,8 @@ import type { Watch } from '../runguard/runguard';
 import type { Trial, Written } from '../sandbox/backend';
 import type { Reading } from '../shell/read';
 
-/** The policy and scopes that an action answers to. A window keeps those it was opened under. */
-export interface Terms {
+/** The policy and scopes that an action answers to. A checkpoint keeps those it was opened under. */
+export interface PolicyContext {
   policy: Policy;
   policyDigest: string;
   scopes: string[][];
@@ -19,16 +19,16 @@ export interface Terms {
 
 export interface Assessment {
   proposal: Proposal;
-  terms: Terms;
+  terms: PolicyContext;
   effects: Effect[];
   learnt: Receipt['learnt'];
   decision: Decision;
   plan?: EditPlan;
   repositories?: CommandEffects['repositories'];
   trust?: TrustOffer;
-  measured?: Measured;
+  measured?: TrialResult;
   /** What an approval covers, where that was learnt earlier. */
-  admitted?: Admitted;
+  admitted?: ApprovedWrites;
   /** Digests of the paths judged and of what stood at them. */
   target: string;
   prior: string;
@@ -63,7 +63,7 @@ export interface EditPlan {
 }
 
 /** What the decision on a command covered, and so what RunGuard must not call drift. */
-export interface Admitted {
+export interface ApprovedWrites {
   paths: string[];
   /** Repositories whose refs a wholly read Git command may move. */
   refsIn: string[];
@@ -107,7 +107,7 @@ export interface TrialAccount extends TrialChanges {
 }
 
 /** A finished trial. It holds a fork open until it is released. */
-export interface Measured extends TrialAccount {
+export interface TrialResult extends TrialAccount {
   trial: Trial;
   startedAt: number;
   /** Present when the changes may be landed. */
@@ -116,7 +116,7 @@ export interface Measured extends TrialAccount {
 }
 
 /** The checkpoint of one edit, which covers its own paths alone. */
-export interface EditWindow {
+export interface EditCheckpoint {
   paths: string[];
   before: [string, Entry][];
   /** What the edit should leave, by which a restarted guard tells its own writes from later ones. */

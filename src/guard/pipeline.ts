@@ -1,9 +1,9 @@
 import { isOnlyObserved } from '../core/policy/firewall';
 import type { Proposal } from '../core/proposal';
 import type { Receipt } from '../core/receipt';
-import type { Answer, Opinion } from '../protocol/guard-api';
-import { admittedBy } from './assess/approved-writes';
-import { isPureRead, type Judge } from './assess/assessor';
+import type { CheckResult, ProposeResult } from '../protocol/guard-api';
+import { approvedWritesOf } from './assess/approved-writes';
+import { isPureRead, type Assessor } from './assess/assessor';
 import type { Assessment, Executor } from './contracts';
 import { answerFor, answerOf } from './execute/answers';
 import type { Dispatcher } from './execute/dispatcher';
@@ -12,9 +12,9 @@ import type { Receipts } from './receipts/receipts';
 import { alwaysAllowing } from './review/always-allow';
 import type { Pending, ReviewQueue } from './review/review-queue';
 import type { Streams } from './review/streams';
-import type { People } from './state/editor-sessions';
+import type { EditorSessions } from './state/editor-sessions';
 import type { Holds } from './state/holds';
-import type { MeasureOptions, Measurer } from './trial/trial-runner';
+import type { TrialOptions, TrialRunner } from './trial/trial-runner';
 
 export interface Caller {
   executor: Executor;
@@ -27,11 +27,11 @@ export interface Caller {
 }
 
 export interface PipelineParts {
-  judge: Judge;
-  measurer: Measurer;
+  assessor: Assessor;
+  trials: TrialRunner;
   holds: Holds;
   queue: ReviewQueue;
-  people: People;
+  editors: EditorSessions;
   streams: Streams;
   receipts: Receipts;
   dispatcher: Dispatcher;
@@ -42,23 +42,23 @@ export class Pipeline {
   constructor(private readonly parts: PipelineParts) {}
 
   /** The verdict alone: by reading, or with `measuring` also by trying the command in a fork. */
-  async check(proposal: Proposal, measuring?: MeasureOptions): Promise<Opinion> {
-    const { judge, measurer, receipts } = this.parts;
-    const reading = await judge.assess(proposal);
+  async check(proposal: Proposal, measuring?: TrialOptions): Promise<CheckResult> {
+    const { assessor, trials, receipts } = this.parts;
+    const reading = await assessor.assess(proposal);
     const { decision, effects, learnt, measured, terms } = measuring
-      ? await measurer.complete(reading, measuring)
+      ? await trials.complete(reading, measuring)
       : reading;
     measured?.release();
     return {
       ...{ ...decision, verdict: decision.rule === 'opaque' ? 'MEASURE' : decision.verdict, effects, learnt },
       measurement: measured && (await receipts.measurementOf(measured, proposal.env)),
-      diffs: measured?.sides.map((sides) => diffOf(sides, judge.judgement(terms).label)),
+      diffs: measured?.sides.map((sides) => diffOf(sides, assessor.decisionContext(terms).label)),
     };
   }
 
-  async submit(proposal: Proposal, caller: Caller): Promise<Answer> {
-    const { streams, queue, measurer, judge } = this.parts;
-    const reading = this.unlessHeld(await judge.assess(proposal));
+  async submit(proposal: Proposal, caller: Caller): Promise<ProposeResult> {
+    const { streams, queue, trials, assessor } = this.parts;
+    const reading = this.unlessHeld(await assessor.assess(proposal));
     const stream = await streams.follow(reading);
     if (stream.refusal) return answerOf(stream.refusal);
     const twin = stream.id ? queue.get(stream.id) : queue.twinOf(proposal);
@@ -72,7 +72,7 @@ export class Pipeline {
         ),
       );
     }
-    const assessment = await measurer.complete(reading, { gone: caller.gone, toLand: caller.lands });
+    const assessment = await trials.complete(reading, { gone: caller.gone, toLand: caller.lands });
     try {
       const draft = await this.parts.receipts.draftFor(
         assessment,
@@ -84,7 +84,7 @@ export class Pipeline {
         isOnlyObserved(assessment.decision, assessment.terms.policy)
       )
         return await this.conclude(assessment, draft, caller);
-      const always = await alwaysAllowing(assessment, draft, judge);
+      const always = await alwaysAllowing(assessment, draft, assessor);
       // The fork is released before the wait for a person, not after it.
       return this.quarantine(assessment, draft, always, caller);
     } finally {
@@ -92,7 +92,11 @@ export class Pipeline {
     }
   }
 
-  private async conclude(assessment: Assessment, draft: Receipt, { executor }: Caller): Promise<Answer> {
+  private async conclude(
+    assessment: Assessment,
+    draft: Receipt,
+    { executor }: Caller,
+  ): Promise<ProposeResult> {
     const { streams, receipts, queue, dispatcher } = this.parts;
     const { decision, measured } = assessment;
     const superseded = queue.get(draft.id) && queue.take(draft.id);
@@ -125,23 +129,23 @@ export class Pipeline {
     draft: Receipt,
     always: Pending['always'],
     { executor, deadline = Infinity, gone }: Caller,
-  ): Promise<Answer> {
-    const { queue, receipts, people, judge } = this.parts;
+  ): Promise<ProposeResult> {
+    const { queue, receipts, editors, assessor } = this.parts;
     const { proposal, plan, terms, target, prior } = assessment;
     const earlier = queue.get(draft.id);
     const receipt: Receipt = { ...draft, at: earlier?.receipt.at ?? draft.at, outcome: 'awaiting-review' };
-    const survey = judge.survey(terms);
+    const resolver = assessor.resolver(terms);
     const sides = plan
       ? sidesOf(
           plan.changes.map((change) => (change.unknown ? { ...change, before: undefined } : change)),
-          (path, entry) => survey.contentAt({ path, entry }, plan),
+          (path, entry) => resolver.contentAt({ path, entry }, plan),
         )
       : (assessment.measured?.sides ?? []);
-    queue.put({ receipt, proposal, target, prior, sides, always, admitted: admittedBy(assessment) });
+    queue.put({ receipt, proposal, target, prior, sides, always, admitted: approvedWritesOf(assessment) });
     if (!earlier || earlier.approvedAt) receipts.file(receipt);
 
     const until = Math.min(deadline, Date.now() + terms.policy.review.wait * 1000);
-    if (people.windows.length === 0 || until <= Date.now()) return answerOf(receipt);
+    if (editors.all.length === 0 || until <= Date.now()) return answerOf(receipt);
     return queue.wait(receipt.id, { executor, proposal, until }, gone, answerOf(receipt));
   }
 }

@@ -2,7 +2,7 @@ import type { CheckpointStatus } from '../core/checkpoint-status';
 import type { Decision, Effect, Operation, PathClass, Verdict } from '../core/effects';
 import type { FileDiff } from '../core/file-diff';
 import type { HookEvent, HookVerdict } from '../core/hook';
-import type { ForkStatus, Measurement } from '../core/measurement';
+import type { Measurement, SandboxStatus } from '../core/measurement';
 import type { PolicyProblem } from '../core/policy/file';
 import type { Policy } from '../core/policy/policy';
 import type { Proposal } from '../core/proposal';
@@ -11,7 +11,7 @@ import type { ReceiptApi } from './timeline-api';
 import type { UndoPreview, UndoRequest } from './undo';
 
 /** The guard's reply to a proposal. */
-export interface Answer extends Decision {
+export interface ProposeResult extends Decision {
   id: string;
   /** True when the caller may carry the action out now; it must then send `finish`. */
   admitted: boolean;
@@ -24,7 +24,7 @@ export interface Answer extends Decision {
 }
 
 /** A verdict with nothing done about it. */
-export interface Opinion extends Omit<Decision, 'verdict'> {
+export interface CheckResult extends Omit<Decision, 'verdict'> {
   /** MEASURE: reading found nothing to stop, but could not find everything. */
   verdict: Verdict | 'MEASURE';
   effects: Effect[];
@@ -33,7 +33,7 @@ export interface Opinion extends Omit<Decision, 'verdict'> {
   diffs?: FileDiff[];
 }
 
-export interface Settlement {
+export interface FinishResult {
   outcome: Outcome;
   /** What to tell the agent, when the outcome is not `kept`. */
   message?: string;
@@ -107,7 +107,7 @@ export interface GuardStatus {
   pending: PendingItem[];
   holds: Hold[];
   run?: RunStatus;
-  fork: ForkStatus;
+  fork: SandboxStatus;
   checkpoints: CheckpointStatus;
   /** Measurements that are taking a while. `timeout` is in seconds. */
   measuring: { id: string; agent: string; summary: string; startedAt: string; timeout: number }[];
@@ -149,14 +149,14 @@ export interface GuardApi extends ReceiptApi {
    * A `tied` action is finished when this connection closes. With `lands`, an allowed command that was
    * measured is applied by the guard, and comes back as `landed`.
    */
-  propose(params: { proposal: Proposal; wait?: number; tied?: boolean; lands?: boolean }): Answer;
+  propose(params: { proposal: Proposal; wait?: number; tied?: boolean; lands?: boolean }): ProposeResult;
   /**
    * Closes an admitted action, or a stream. `failed` says that the caller could not carry it out, and
    * `withholds` that it shows the agent the output only if the changes are kept.
    */
-  finish(params: { id: string; exitCode?: number; failed?: boolean; withholds?: boolean }): Settlement;
+  finish(params: { id: string; exitCode?: number; failed?: boolean; withholds?: boolean }): FinishResult;
   /** Decides an edit and has the Effect Sink write it. */
-  perform(params: { proposal: Proposal; wait?: number }): Answer;
+  perform(params: { proposal: Proposal; wait?: number }): ProposeResult;
 
   /** One event of an agent's hooks. `deadline` is when the hook must answer, in epoch milliseconds. */
   hook(params: {
@@ -166,12 +166,12 @@ export interface GuardApi extends ReceiptApi {
     canWithhold: boolean;
   }): HookVerdict;
   /** Reads a proposal and gives the verdict. It changes nothing and leaves no receipt. */
-  check(params: { proposal: Proposal }): Opinion;
+  check(params: { proposal: Proposal }): CheckResult;
 
   /** The same, but an opaque command is tried in a fork. */
-  measure(params: { proposal: Proposal }): Opinion;
+  measure(params: { proposal: Proposal }): CheckResult;
   cancelMeasurement(params: { id: string }): null;
-  probeFork(params: Nothing): ForkStatus;
+  probeFork(params: Nothing): SandboxStatus;
 
   /** It does not count as use, so it keeps no upkeep waiting. */
   ping(params: Nothing): null;
@@ -202,12 +202,12 @@ export interface GuardApi extends ReceiptApi {
   undo(params: UndoRequest & { revision?: string; skipConflicts?: boolean }): Receipt;
   acceptPolicy(params: { file: string; digest: string }): PolicyStatus;
   startRun(params: { scope: string[] }): RunStatus;
-  endRun(params: Nothing): Settlement;
+  endRun(params: Nothing): FinishResult;
   /** Refuses unless a person is asking, as `approve` does. */
   confirmPerson(params: { question: string }): null;
   stop(params: Nothing): null;
 
-  /** Makes this connection an editor window: it gets `WindowApi` calls, and its requests count as a person's. */
+  /** Makes this connection an editor window: it gets `EditorApi` calls, and its requests count as a person's. */
   attach(params: { roots: string[] }): GuardStatus;
   /** The files for which this window holds a person's unsaved typing. */
   unsaved(params: { paths: string[] }): null;
@@ -216,7 +216,7 @@ export interface GuardApi extends ReceiptApi {
 }
 
 /** What the guard asks of an attached window. */
-export interface WindowApi {
+export interface EditorApi {
   /** The status or the receipts have changed. */
   changed(params: Nothing): null;
   /** Resolves once every activity so far has been reported, so that none is mistaken for drift. */

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { AGENT_IDS } from '../core/hook';
-import { FORK_BACKENDS, MODES, SHIPPED_POLICIES } from '../core/policy/policy';
+import { MODES, SANDBOX_BACKENDS, SHIPPED_POLICIES } from '../core/policy/policy';
 import { SHELLS } from '../core/proposal';
 import { KINDS, OUTCOME_FILTERS, SEARCH_LIMIT } from '../core/timeline';
 import { UserError } from '../platform/errors';
@@ -163,7 +163,7 @@ const SCHEMAS: Schemas<GuardApi> = {
   setPolicy: z.discriminatedUnion('key', [
     z.object({ key: z.literal('extends'), value: z.enum(SHIPPED_POLICIES) }),
     z.object({ key: z.literal('mode'), value: z.enum(MODES) }),
-    z.object({ key: z.literal('fork.backend'), value: z.enum(FORK_BACKENDS) }),
+    z.object({ key: z.literal('fork.backend'), value: z.enum(SANDBOX_BACKENDS) }),
   ]),
   explainPath: z.object({ path }),
   reject: z.object({ id, note: z.string().max(4000).optional() }),

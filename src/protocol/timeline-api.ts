@@ -1,7 +1,7 @@
 import type { Verification } from '../core/chain';
 import type { FileDiff } from '../core/file-diff';
 import type { Outcome, Receipt } from '../core/receipt';
-import type { Run, TimelineFilter } from '../core/timeline';
+import type { ReceiptGroup, TimelineFilter } from '../core/timeline';
 
 /** Newest first. Pass `next` as `before` for the following page. */
 export interface ReceiptPage {
@@ -13,7 +13,7 @@ export interface ReceiptPage {
 export type RunFile = Pick<FileDiff, 'path' | 'label' | 'operation' | 'added' | 'removed' | 'omitted'>;
 
 export interface RunSummary {
-  run: Run;
+  run: ReceiptGroup;
   agents: string[];
   from: string;
   to: string;
@@ -55,7 +55,7 @@ export interface ReceiptApi {
   /** Both sides of one of those diffs, whole. */
   sides(params: { id: string; path: string }): { before: string; after: string };
   /** `id` is that of a run, a conversation or a receipt, or the start of one. */
-  findRun(params: { id: string }): Run;
+  findRun(params: { id: string }): ReceiptGroup;
   runSummary(params: { id: string }): RunSummary;
   /** Both sides of one of a summary's files. */
   runSides(params: { id: string; revision: string; path: string }): { before: string; after: string };

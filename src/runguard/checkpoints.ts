@@ -4,27 +4,27 @@ import { inGitFolder } from '../core/git/folder';
 import { foldersAbove } from '../core/paths';
 import { headOf, repositoryOf } from '../platform/git';
 import { RecordFolder } from '../platform/records';
-import { damagedGitFolders, isGitInternal, mattersToWindows } from './git-internals';
-import type { Sight, Snapshot } from './snapshot';
+import { damagedGitFolders, isGitInternal, mattersToCheckpoints } from './git-internals';
+import type { ScanMode, Snapshot } from './snapshot';
 import type { BlobStore } from './store';
 
 /** The commit that each repository's HEAD names; empty before its first commit. */
 export type Heads = Record<string, string>;
 
-interface Window {
+interface Checkpoint {
   id: string;
-  /** Higher for a window that opened later. */
+  /** Higher for a checkpoint that opened later. */
   order: number;
   heads: Heads;
   /** The Git folders of which the checkpoint holds only a part. */
   partial: string[];
-  /** For each path seen to change while the window was open, what stood there before. */
+  /** For each path seen to change while the checkpoint was open, what stood there before. */
   baseline: Map<string, Entry | undefined>;
 }
 
-type StoredWindow = Omit<Window, 'baseline'> & { baseline: [string, Entry?][] };
+type StoredCheckpoint = Omit<Checkpoint, 'baseline'> & { baseline: [string, Entry?][] };
 
-export interface WindowChanges {
+export interface CheckpointChanges {
   changes: PathChange[];
   heads: Heads;
   /** Git folders whose lost history the checkpoint cannot bring back. */
@@ -32,14 +32,14 @@ export interface WindowChanges {
 }
 
 /**
- * The open windows over the whole workspace. They share one snapshot, and each remembers only what
- * changed, so a window costs as much as its changes. Calls must not overlap.
+ * The open checkpoints over the whole workspace. They share one snapshot, and each remembers only what
+ * changed, so a checkpoint costs as much as its changes. Calls must not overlap.
  */
-export class Windows {
-  private readonly open = new Map<string, Window>();
-  private readonly records: RecordFolder<StoredWindow>;
+export class Checkpoints {
+  private readonly open = new Map<string, Checkpoint>();
+  private readonly records: RecordFolder<StoredCheckpoint>;
   /** Those that differ from their records, as they still do after a save that failed. */
-  private readonly unsaved = new Set<Window>();
+  private readonly unsaved = new Set<Checkpoint>();
   /** Each collects every path that changes, whoever changes it. */
   readonly watches = new Set<Set<string>>();
 
@@ -58,107 +58,107 @@ export class Windows {
     return [...this.open.keys()];
   }
 
-  /** A window and those that opened after it. */
+  /** A checkpoint and those that opened after it. */
   since(id: string): string[] {
     const order = this.open.get(id)?.order ?? 0;
     return [...this.open.values()].filter((each) => each.order >= order).map((each) => each.id);
   }
 
   /** Takes a checkpoint. */
-  async begin(id: string, sight: Sight): Promise<void> {
-    await this.refresh(sight);
+  async begin(id: string, scanMode: ScanMode): Promise<void> {
+    await this.refresh(scanMode);
     const order = Math.max(0, ...[...this.open.values()].map((each) => each.order)) + 1;
-    const window = { id, order, ...this.repositories(), baseline: new Map() };
-    this.write(window);
-    this.open.set(id, window);
+    const checkpoint = { id, order, ...this.repositories(), baseline: new Map() };
+    this.write(checkpoint);
+    this.open.set(id, checkpoint);
   }
 
   /** What differs from the checkpoint as of the last refresh. */
-  changesIn(id: string): WindowChanges {
-    const window = this.open.get(id);
-    if (!window) throw new Error('its checkpoint is missing');
-    const all = this.differences(window);
+  changesIn(id: string): CheckpointChanges {
+    const checkpoint = this.open.get(id);
+    if (!checkpoint) throw new Error('its checkpoint is missing');
+    const all = this.differences(checkpoint);
     const damaged = damagedGitFolders(all);
     return {
       changes: all.filter(({ path }) => !isGitInternal(path) || damaged.has(inGitFolder(path)?.folder ?? '')),
-      heads: window.heads,
-      beyondRepair: window.partial.filter((folder) => damaged.has(folder)),
+      heads: checkpoint.heads,
+      beyondRepair: checkpoint.partial.filter((folder) => damaged.has(folder)),
     };
   }
 
   /** Returns how many paths had changed. */
-  async refresh(sight: Sight): Promise<number> {
+  async refresh(scanMode: ScanMode): Promise<number> {
     let count = 0;
-    await this.snapshot.refresh(sight, this.open.size === 0, (change) => {
-      if (!mattersToWindows(change)) return;
+    await this.snapshot.refresh(scanMode, this.open.size === 0, (change) => {
+      if (!mattersToCheckpoints(change)) return;
       count++;
       if (!isGitInternal(change.path)) for (const watch of this.watches) watch.add(change.path);
-      for (const window of this.open.values()) {
-        if (window.baseline.has(change.path)) continue;
-        window.baseline.set(change.path, change.before);
-        this.unsaved.add(window);
+      for (const checkpoint of this.open.values()) {
+        if (checkpoint.baseline.has(change.path)) continue;
+        checkpoint.baseline.set(change.path, change.before);
+        this.unsaved.add(checkpoint);
       }
     });
-    if (count === 0) for (const window of this.open.values()) this.forgetHousekeeping(window);
+    if (count === 0) for (const checkpoint of this.open.values()) this.forgetHousekeeping(checkpoint);
     this.save();
     return count;
   }
 
   /** Makes the present state of some paths the baseline: their changes have been accounted for. */
   accept(isAccounted: (path: string) => boolean, ids = this.ids): void {
-    for (const window of ids.flatMap((id) => this.open.get(id) ?? [])) {
-      const accounted = [...window.baseline.keys()].filter(isAccounted);
-      for (const path of accounted) window.baseline.delete(path);
+    for (const checkpoint of ids.flatMap((id) => this.open.get(id) ?? [])) {
+      const accounted = [...checkpoint.baseline.keys()].filter(isAccounted);
+      for (const path of accounted) checkpoint.baseline.delete(path);
       // A new folder has to stay for as long as it holds one of them.
       for (const folder of foldersAbove(accounted.filter((path) => this.snapshot.manifest.get(path))))
-        if (!window.baseline.get(folder)) window.baseline.delete(folder);
+        if (!checkpoint.baseline.get(folder)) checkpoint.baseline.delete(folder);
       const { heads, partial } =
-        this.changesIn(window.id).changes.length === 0 ? this.repositories() : window;
-      if (accounted.length > 0 || JSON.stringify(heads) !== JSON.stringify(window.heads))
-        this.unsaved.add(window);
-      Object.assign(window, { heads, partial });
+        this.changesIn(checkpoint.id).changes.length === 0 ? this.repositories() : checkpoint;
+      if (accounted.length > 0 || JSON.stringify(heads) !== JSON.stringify(checkpoint.heads))
+        this.unsaved.add(checkpoint);
+      Object.assign(checkpoint, { heads, partial });
     }
     this.save();
   }
 
   end(id: string): void {
-    const window = this.open.get(id);
-    if (window) this.unsaved.delete(window);
+    const checkpoint = this.open.get(id);
+    if (checkpoint) this.unsaved.delete(checkpoint);
     this.open.delete(id);
     this.records.remove(id);
   }
 
-  /** The stored contents that the snapshot and the open windows need. */
+  /** The stored contents that the snapshot and the open checkpoints need. */
   *hashes(): Generator<string | undefined> {
     yield* this.snapshot.manifest.hashes();
     for (const { baseline } of this.open.values()) for (const entry of baseline.values()) yield hashOf(entry);
   }
 
-  /** In this order: what names a content comes after it, and a change leaves the manifest only once the windows have it. */
+  /** In this order: what names a content comes after it, and a change leaves the manifest only once the checkpoints have it. */
   save(options?: { compact: boolean }): void {
     this.store.flush();
-    for (const window of this.unsaved) {
-      this.write(window);
-      this.unsaved.delete(window);
+    for (const checkpoint of this.unsaved) {
+      this.write(checkpoint);
+      this.unsaved.delete(checkpoint);
     }
     this.snapshot.manifest.save(options);
   }
 
-  private differences({ baseline }: Window): PathChange[] {
+  private differences({ baseline }: Checkpoint): PathChange[] {
     return [...baseline]
       .map(([path, before]) => ({ path, before, after: this.snapshot.manifest.get(path)?.entry }))
       .filter(({ before, after }) => !sameEntry(before, after));
   }
 
   /** Git's own finished tidying must not come back with a repository that is restored later. */
-  private forgetHousekeeping(window: Window): void {
-    const internals = [...window.baseline.keys()].filter(isGitInternal);
-    if (internals.length === 0 || damagedGitFolders(this.differences(window)).size > 0) return;
-    for (const path of internals) window.baseline.delete(path);
-    this.unsaved.add(window);
+  private forgetHousekeeping(checkpoint: Checkpoint): void {
+    const internals = [...checkpoint.baseline.keys()].filter(isGitInternal);
+    if (internals.length === 0 || damagedGitFolders(this.differences(checkpoint)).size > 0) return;
+    for (const path of internals) checkpoint.baseline.delete(path);
+    this.unsaved.add(checkpoint);
   }
 
-  private repositories(): Pick<Window, 'heads' | 'partial'> {
+  private repositories(): Pick<Checkpoint, 'heads' | 'partial'> {
     const { firstRoot, manifest, unseen } = this.snapshot;
     const above = firstRoot === undefined ? undefined : repositoryOf(firstRoot);
     const repositories = new Set([...(above ? [above] : []), ...manifest.repositories]);
@@ -170,7 +170,7 @@ export class Windows {
     };
   }
 
-  private write({ baseline, ...rest }: Window): void {
+  private write({ baseline, ...rest }: Checkpoint): void {
     this.records.save(rest.id, {
       ...rest,
       baseline: [...baseline].map(([path, entry]) => (entry ? [path, entry] : [path])),

@@ -15,7 +15,7 @@ import { DRAFT_ENDING } from './write-entries';
 export interface Coverage {
   roots: string[];
   /** Changes when a path may have come into or gone out of the coverage. */
-  terms: string;
+  cacheKey: string;
   /** `closely` is for files whose change is always drift. `never` is for passing files that no restore needs. */
   of(path: string): 'yes' | 'closely' | 'no' | 'never';
 }
@@ -51,7 +51,7 @@ export function coverageFor(classifier: Classifier, listed: Policy['paths']): Co
   };
   return {
     roots: tops,
-    terms: JSON.stringify([tops, listed]),
+    cacheKey: JSON.stringify([tops, listed]),
     of(path) {
       if (path.endsWith(DRAFT_ENDING)) return 'never';
       const inWorkspace = innermost(path, roots) !== undefined;

@@ -37,8 +37,8 @@ const isRewrittenObject = ({ path, before, after }: PathChange): boolean =>
   ) &&
   (after.type !== 'file' || after.size !== before.size || after.hash !== before.hash);
 
-/** Of the changes to internals, a window needs only the losses and the packs that may explain them. */
-export const mattersToWindows = (change: PathChange): boolean =>
+/** Of the changes to internals, a checkpoint needs only the losses and the packs that may explain them. */
+export const mattersToCheckpoints = (change: PathChange): boolean =>
   !change.after || isPack(change.path) || !isGitInternal(change.path) || isRewrittenObject(change);
 
 /** The Git folders that lost objects, other than by repacking. */

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { basename, dirname, join, parse, resolve } from 'node:path';
 import * as listed from '../core/agents/hook-files';
-import type { Places } from '../core/policy/classify';
+import type { Roots } from '../core/policy/classify';
 import { namesIn, statOf } from '../platform/files';
 import { resolvePath } from '../platform/resolve-path';
 
@@ -16,7 +16,7 @@ export interface HookFile {
   isEditors: boolean;
 }
 
-export function hookFilesOf({ roots, home }: Places): HookFile[] {
+export function hookFilesOf({ roots, home }: Roots): HookFile[] {
   // The variables describe this process's own HOME and no other.
   const env = resolvePath(homedir()) === home ? process.env : {};
   const inHome = (name: string) => [

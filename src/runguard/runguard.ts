@@ -5,13 +5,13 @@ import { foldersAbove, isAtOrBelow, isInside } from '../core/paths';
 import { lastChanged, namesIn, walk, wasMoved } from '../platform/files';
 import { unlessDiskFull } from '../platform/reserve';
 import { Serial } from '../platform/serial';
-import type { Heads, WindowChanges, Windows } from './checkpoints';
-import type { Sight, Snapshot } from './snapshot';
+import type { CheckpointChanges, Checkpoints, Heads } from './checkpoints';
+import type { ScanMode, Snapshot } from './snapshot';
 import type { BlobStore } from './store';
 import { writeEntries, type WriteFailure } from './write-entries';
 
 export interface Findings {
-  /** The changes that this window answers for. The rest are left to the windows that own them. */
+  /** The changes that this checkpoint answers for. The rest are left to the checkpoints that own them. */
   own: PathChange[];
   /** The paths whose change the policy or scope would not have allowed. */
   drift: Set<string>;
@@ -21,7 +21,7 @@ export interface Findings {
   holdCause?: string;
 }
 
-export interface Reckoning<Found extends Findings = Findings> extends ChangeSet {
+export interface VerifyResult<Found extends Findings = Findings> extends ChangeSet {
   outcome: 'kept' | 'restored' | 'held';
   findings: Found;
   holdCause?: string;
@@ -30,15 +30,15 @@ export interface Reckoning<Found extends Findings = Findings> extends ChangeSet 
   unstored: string[];
 }
 
-export interface Reckoner<Found extends Findings, Result> {
+export interface VerifyHooks<Found extends Findings, Result> {
   inspect(changes: PathChange[], heads: Heads): Promise<Found>;
   /** Makes a planned restore durable before it starts, so that a crash cannot lose what it replaces. */
-  announce(planned: Reckoning<Found>): void | Promise<void>;
-  /** Makes the result durable; only then do the open windows forget the changes. */
-  record(reckoning: Reckoning<Found>): Result | Promise<Result>;
+  journal(planned: VerifyResult<Found>): void | Promise<void>;
+  /** Makes the result durable; only then do the open checkpoints forget the changes. */
+  record(verifyResult: VerifyResult<Found>): Result | Promise<Result>;
 }
 
-export const WATCHED: Sight = { also: [] };
+export const WATCHED: ScanMode = { also: [] };
 
 export interface Watch {
   /** Every covered path that has changed since the watch began. */
@@ -46,79 +46,79 @@ export interface Watch {
   stop(): void;
 }
 
-/** Checks what really happened in a window, and then keeps, restores or holds. */
+/** Checks what really happened in a checkpoint, and then keeps, restores or holds. */
 export class RunGuard {
   private readonly serial = new Serial();
 
   constructor(
-    private readonly windows: Windows,
+    private readonly checkpoints: Checkpoints,
     private readonly store: BlobStore,
   ) {}
 
   get progress(): Snapshot['progress'] {
-    return this.windows.snapshot.progress;
+    return this.checkpoints.snapshot.progress;
   }
 
-  begin(id: string, sight: Sight): Promise<void> {
-    return this.serial.run(() => this.windows.begin(id, sight));
+  begin(id: string, scanMode: ScanMode): Promise<void> {
+    return this.serial.run(() => this.checkpoints.begin(id, scanMode));
   }
 
   async scan(): Promise<void> {
-    await this.serial.run(() => this.windows.refresh('scan'));
+    await this.serial.run(() => this.checkpoints.refresh('scan'));
   }
 
   /** Collects the store's garbage. `mark` is given what checkpoints need, and names all that must stay. */
   collect(mark: (needed: Iterable<string | undefined>) => Promise<ReadonlySet<string>>): Promise<void> {
     return this.serial.run(() => {
-      this.windows.save({ compact: true });
-      return this.store.collect(() => mark(this.windows.hashes()));
+      this.checkpoints.save({ compact: true });
+      return this.store.collect(() => mark(this.checkpoints.hashes()));
     });
   }
 
   end(id: string): Promise<void> {
-    return this.serial.run(() => this.windows.end(id));
+    return this.serial.run(() => this.checkpoints.end(id));
   }
 
   watch(): Promise<Watch> {
     return this.serial.run(async () => {
-      await this.windows.refresh(WATCHED);
+      await this.checkpoints.refresh(WATCHED);
       const seen = new Set<string>();
-      this.windows.watches.add(seen);
+      this.checkpoints.watches.add(seen);
       return {
-        changed: () => this.serial.run(() => this.windows.refresh(WATCHED)).then(() => seen),
-        stop: () => void this.windows.watches.delete(seen),
+        changed: () => this.serial.run(() => this.checkpoints.refresh(WATCHED)).then(() => seen),
+        stop: () => void this.checkpoints.watches.delete(seen),
       };
     });
   }
 
-  /** Drops the windows that a crash left with no owner. */
+  /** Drops the checkpoints that a crash left with no owner. */
   endAllBut(ids: readonly string[]): void {
-    for (const id of this.windows.ids) if (!ids.includes(id)) this.windows.end(id);
+    for (const id of this.checkpoints.ids) if (!ids.includes(id)) this.checkpoints.end(id);
   }
 
-  /** The paths that have changed in a window, as of the last look. */
+  /** The paths that have changed in a checkpoint, as of the last look. */
   changedIn(id: string): Set<string> {
     return new Set(
-      this.windows.ids.includes(id) ? this.windows.changesIn(id).changes.map(({ path }) => path) : [],
+      this.checkpoints.ids.includes(id) ? this.checkpoints.changesIn(id).changes.map(({ path }) => path) : [],
     );
   }
 
   /** Looks for changes without judging them. */
   glance(id: string): Promise<{ fresh: number; total: number }> {
     return this.serial.run(async () => ({
-      fresh: await this.windows.refresh(WATCHED),
-      total: this.windows.changesIn(id).changes.length,
+      fresh: await this.checkpoints.refresh(WATCHED),
+      total: this.checkpoints.changesIn(id).changes.length,
     }));
   }
 
-  /** What now stands at `paths` is an admitted edit's, so no window may call it drift. */
+  /** What now stands at `paths` is an admitted edit's, so no checkpoint may call it drift. */
   async accept(paths: readonly string[]): Promise<void> {
-    if (this.windows.ids.length > 0) await this.writeAsPerson(paths, () => {});
+    if (this.checkpoints.ids.length > 0) await this.writeAsPerson(paths, () => {});
   }
 
   /** A person's action names only the top of what it moved or deleted. */
   async acceptTrees(tops: readonly string[]): Promise<void> {
-    if (this.windows.ids.length === 0) return;
+    if (this.checkpoints.ids.length === 0) return;
     // Making an empty folder does not excuse the loss of what an older one held.
     const isBelow = isAtOrBelow(tops.filter((top) => namesIn(top)?.length !== 0));
     await this.serial.run(() => this.acceptFresh(tops, isBelow));
@@ -128,71 +128,74 @@ export class RunGuard {
   writeAsPerson<Result>(paths: readonly string[], write: () => Result): Promise<Result> {
     return this.serial.run(async () => {
       const result = write();
-      if (this.windows.ids.length > 0) await this.acceptFresh(paths);
+      if (this.checkpoints.ids.length > 0) await this.acceptFresh(paths);
       return result;
     });
   }
 
-  /** Accepts, in one window, the changes that were made within a span of time. */
+  /** Accepts, in one checkpoint, the changes that were made within a span of time. */
   acceptBetween(id: string, from: number, until: number): Promise<void> {
     return this.serial.run(async () => {
-      await this.windows.refresh(WATCHED);
+      await this.checkpoints.refresh(WATCHED);
       const isWithin = (time: number) => time >= from && time <= until + 1;
-      const { changes } = this.windows.changesIn(id);
+      const { changes } = this.checkpoints.changesIn(id);
       const created = new Set(changes.filter(({ before }) => !before).map(({ path }) => path));
       // What arrives inside a folder keeps its old times.
       const hasArrived = isAtOrBelow(
         [...foldersAbove(changes.map(({ path }) => path))].filter(
           (folder) =>
-            this.windows.snapshot.manifest.get(dirname(folder)) &&
+            this.checkpoints.snapshot.manifest.get(dirname(folder)) &&
             (created.has(folder) ? isWithin(lastChanged(folder)) : wasMoved(folder, isWithin)),
         ),
       );
-      this.windows.accept((path) => isWithin(lastChanged(path)) || hasArrived(path), [id]);
+      this.checkpoints.accept((path) => isWithin(lastChanged(path)) || hasArrived(path), [id]);
     });
   }
 
-  reckon<Found extends Findings, Result>(
+  verify<Found extends Findings, Result>(
     id: string,
-    sight: Sight,
-    reckoner: Reckoner<Found, Result>,
+    scanMode: ScanMode,
+    verifyHooks: VerifyHooks<Found, Result>,
   ): Promise<Result> {
     return this.serial.run(async () => {
-      await this.windows.refresh(sight);
-      const seen = this.windows.changesIn(id);
-      let reckoning = this.plan(await reckoner.inspect(seen.changes, seen.heads), seen);
-      if (reckoning.restored.length > 0) {
-        await reckoner.announce(reckoning);
-        reckoning = this.restore(reckoning);
+      await this.checkpoints.refresh(scanMode);
+      const seen = this.checkpoints.changesIn(id);
+      let verifyResult = this.plan(await verifyHooks.inspect(seen.changes, seen.heads), seen);
+      if (verifyResult.restored.length > 0) {
+        await verifyHooks.journal(verifyResult);
+        verifyResult = this.restore(verifyResult);
       }
-      const result = await reckoner.record(reckoning);
-      // The result is on record, and the windows' own records are written again at the next look.
-      if (reckoning.outcome !== 'kept')
+      const result = await verifyHooks.record(verifyResult);
+      // The result is on record, and the checkpoints' own records are written again at the next look.
+      if (verifyResult.outcome !== 'kept')
         await unlessDiskFull(() =>
-          this.windows.refresh({
-            only: [...reckoning.findings.drift, ...reckoning.restored.map(({ path }) => path)],
+          this.checkpoints.refresh({
+            only: [...verifyResult.findings.drift, ...verifyResult.restored.map(({ path }) => path)],
           }),
         );
       const accept = (changes: PathChange[], ids?: string[]) => {
         const paths = new Set(changes.map(({ path }) => path));
-        return unlessDiskFull(() => this.windows.accept((path) => paths.has(path), ids));
+        return unlessDiskFull(() => this.checkpoints.accept((path) => paths.has(path), ids));
       };
-      // What was put back may itself be a change that an older window has yet to check.
-      if (reckoning.restored.length > 0) await accept(reckoning.restored, this.windows.since(id));
-      await accept(reckoning.kept);
+      // What was put back may itself be a change that an older checkpoint has yet to check.
+      if (verifyResult.restored.length > 0) await accept(verifyResult.restored, this.checkpoints.since(id));
+      await accept(verifyResult.kept);
       return result;
     });
   }
 
   private async acceptFresh(paths: readonly string[], also?: (path: string) => boolean): Promise<void> {
     const named = new Set(paths);
-    await unlessDiskFull(() => this.windows.refresh({ only: paths }));
-    await unlessDiskFull(() => this.windows.accept((path) => named.has(path) || Boolean(also?.(path))));
+    await unlessDiskFull(() => this.checkpoints.refresh({ only: paths }));
+    await unlessDiskFull(() => this.checkpoints.accept((path) => named.has(path) || Boolean(also?.(path))));
   }
 
-  private plan<Found extends Findings>(findings: Found, { beyondRepair }: WindowChanges): Reckoning<Found> {
+  private plan<Found extends Findings>(
+    findings: Found,
+    { beyondRepair }: CheckpointChanges,
+  ): VerifyResult<Found> {
     const { own, drift } = findings;
-    const unstored = [...this.windows.snapshot.manifest.unstored];
+    const unstored = [...this.checkpoints.snapshot.manifest.unstored];
     const untouched = { version: 1 as const, findings, kept: own, restored: [], failures: [], unstored };
     if (drift.size === 0) return { ...untouched, outcome: 'kept' };
     const lostHistory = beyondRepair.find((folder) => [...drift].some((path) => isInside(path, folder)));
@@ -214,14 +217,14 @@ export class RunGuard {
     return withFailures({ ...untouched, outcome: 'restored', restored: wanted }, failures);
   }
 
-  private restore<Found extends Findings>(planned: Reckoning<Found>): Reckoning<Found> {
+  private restore<Found extends Findings>(planned: VerifyResult<Found>): VerifyResult<Found> {
     const failures = writeEntries(planned.restored.map(reversed), (hash) => this.store.get(hash));
     return withFailures(planned, [...failures, ...this.leftInLockedFolders(planned.restored)]);
   }
 
   /** What was made in a folder that could not be listed has not been saved, so it cannot be taken away. */
   private leftInLockedFolders(restored: readonly PathChange[]): WriteFailure[] {
-    const { unseen, manifest } = this.windows.snapshot;
+    const { unseen, manifest } = this.checkpoints.snapshot;
     const paths = new Set(restored.map(({ path }) => path));
     const isKnown = (path: string) => paths.has(path) || manifest.get(path) !== undefined;
     return restored
@@ -237,16 +240,16 @@ export class RunGuard {
 
 /** What could not be restored stands, and holds the agent. */
 function withFailures<Found extends Findings>(
-  reckoning: Reckoning<Found>,
+  verifyResult: VerifyResult<Found>,
   more: WriteFailure[],
-): Reckoning<Found> {
-  const failures = [...reckoning.failures, ...more];
+): VerifyResult<Found> {
+  const failures = [...verifyResult.failures, ...more];
   const failed = new Set(failures.map((failure) => failure.path));
-  const restored = new Set(reckoning.restored.filter((change) => !failed.has(change.path)));
+  const restored = new Set(verifyResult.restored.filter((change) => !failed.has(change.path)));
   return {
-    ...reckoning,
+    ...verifyResult,
     outcome: failed.size > 0 ? 'held' : 'restored',
-    kept: reckoning.findings.own.filter((change) => !restored.has(change)),
+    kept: verifyResult.findings.own.filter((change) => !restored.has(change)),
     restored: [...restored],
     failures,
   };

@@ -14,7 +14,7 @@ const WATCH_FROM_PATHS = 2000;
 const SAVE_EVERY_PATHS = 5000;
 
 /** How to find what has changed. */
-export type Sight =
+export type ScanMode =
   /** Only at and below these paths. */
   | { only: readonly string[] }
   /** Wherever the watcher points, and at the paths that an action is known to write. */
@@ -25,7 +25,7 @@ export type Sight =
 export class Snapshot {
   private loaded?: { manifest: Manifest; tracker: Tracker };
   private readonly watcher: Watcher;
-  private last?: { at: number; terms: string; roots: string[]; identity: string };
+  private last?: { at: number; cacheKey: string; roots: string[]; identity: string };
   private takingFirst = false;
 
   constructor(
@@ -61,8 +61,8 @@ export class Snapshot {
     return { state: this.last ? 'ready' : 'none', paths: this.loaded?.manifest.size ?? 0, unstored };
   }
 
-  /** `isIdle` says that no window is open, so paths that are no longer covered may be forgotten. */
-  async refresh(sight: Sight, isIdle: boolean, report: (change: PathChange) => void): Promise<void> {
+  /** `isIdle` says that no checkpoint is open, so paths that are no longer covered may be forgotten. */
+  async refresh(scanMode: ScanMode, isIdle: boolean, report: (change: PathChange) => void): Promise<void> {
     const coverage = this.coverage();
     const knownRoots = this.last?.roots ?? coverage.roots;
     const pass: Pass = {
@@ -75,9 +75,9 @@ export class Snapshot {
       pausing: () => void (isIdle && this.manifest.unsavedCount > SAVE_EVERY_PATHS && this.save()),
     };
     try {
-      if (sight !== 'scan' && 'only' in sight)
-        await this.parts.tracker.refresh(this.covered(sight.only, coverage), pass);
-      else await this.refreshAll(sight, isIdle, pass);
+      if (scanMode !== 'scan' && 'only' in scanMode)
+        await this.parts.tracker.refresh(this.covered(scanMode.only, coverage), pass);
+      else await this.refreshAll(scanMode, isIdle, pass);
     } catch (error) {
       this.watcher.doubt();
       throw error;
@@ -86,14 +86,14 @@ export class Snapshot {
     }
   }
 
-  /** With no window open, nothing else has to be stored first, and a large first snapshot need not pile up. */
+  /** With no checkpoint open, nothing else has to be stored first, and a large first snapshot need not pile up. */
   private save(): void {
     this.store.flush();
     this.manifest.save();
   }
 
-  private async refreshAll(sight: { also: readonly string[] } | 'scan', isIdle: boolean, pass: Pass) {
-    const { roots, terms } = pass.coverage;
+  private async refreshAll(scanMode: { also: readonly string[] } | 'scan', isIdle: boolean, pass: Pass) {
+    const { roots, cacheKey } = pass.coverage;
     this.takingFirst = !this.last;
     const { manifest, tracker } = this.parts;
     const at = Date.now();
@@ -101,21 +101,24 @@ export class Snapshot {
     const identity = roots.map(folderIdentity).join();
     if (identity !== this.last?.identity) this.watcher.doubt();
     const dirty = !this.last || manifest.size >= WATCH_FROM_PATHS ? await this.watcher.take() : undefined;
-    const isNewTerms = terms !== this.last?.terms;
-    if (!dirty || sight === 'scan' || isNewTerms || !this.last) {
-      await tracker.refresh(roots, { ...pass, reclass: !isNewTerms ? undefined : isIdle ? 'drop' : 'keep' });
+    const isNewCacheKey = cacheKey !== this.last?.cacheKey;
+    if (!dirty || scanMode === 'scan' || isNewCacheKey || !this.last) {
+      await tracker.refresh(roots, {
+        ...pass,
+        reclass: !isNewCacheKey ? undefined : isIdle ? 'drop' : 'keep',
+      });
     } else {
       const fileRoots = roots.filter((root) => !manifest.childrenOf(root));
       // What counts as scratch depends on what Git tracks, and on the project files beside it.
       const inGit = dirty.some((path) => (path + sep).includes(`${sep}.git${sep}`));
       const folders = new Set(dirty.map((path) => dirname(path)));
       const unseen = [...tracker.unseen].filter((path) => inGit || folders.has(dirname(path)));
-      const named = this.covered([...dirty, ...sight.also, ...tracker.restless, ...unseen], pass.coverage);
+      const named = this.covered([...dirty, ...scanMode.also, ...tracker.restless, ...unseen], pass.coverage);
       await tracker.refresh([...fileRoots, ...named], pass);
       if (tracker.foundNewLink) await tracker.refresh(roots, pass);
     }
     tracker.foundNewLink = false;
-    this.last = { at, terms, roots, identity };
+    this.last = { at, cacheKey, roots, identity };
   }
 
   /** Where to start looking for each path: at itself, or at the outermost folder above it that is not known. */

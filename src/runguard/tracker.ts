@@ -81,7 +81,7 @@ export class Tracker {
   /** Returns whether the path is a covered folder. */
   private look({ path, known, wasUnseen }: Stop, stats: Stats | undefined, pass: Pass): boolean {
     if (!stats) this.restless.delete(path);
-    // A path stays covered while a window is open, or becoming scratch would hide what happens to it.
+    // A path stays covered while a checkpoint is open, or becoming scratch would hide what happens to it.
     else if (!known || pass.reclass || (known.entry.type === 'dir' && !stats.isDirectory())) {
       const cover = pass.coverage.of(path);
       if (cover === 'closely' && !stats.isDirectory()) this.restless.add(path);

@@ -1,9 +1,9 @@
 import type { Operation, PathClass } from '../core/effects';
 import type { Entry } from '../core/entries';
-import type { Places } from '../core/policy/classify';
+import type { Roots } from '../core/policy/classify';
 import type { Shell } from '../core/proposal';
 
-export const FORK_LIMITS = {
+export const SANDBOX_LIMITS = {
   outputBytes: 16 * 1024 * 1024,
   diskBytes: 2 * 1024 * 1024 * 1024,
   files: 200_000,
@@ -18,7 +18,7 @@ export interface Decoy {
   content: string;
 }
 
-export interface ForkRequest {
+export interface SandboxRequest {
   command: string;
   /** The shell that it was written for. */
   shell?: Shell;
@@ -28,7 +28,7 @@ export interface ForkRequest {
   /** Base64. */
   stdin?: string;
   timeoutMs: number;
-  places: Places;
+  places: Roots;
   decoys: Decoy[];
 }
 
@@ -92,7 +92,7 @@ export interface Trial {
 }
 
 /** There is no working fork. */
-export class ForkUnavailable extends Error {
+export class SandboxUnavailable extends Error {
   constructor(
     cause: string,
     readonly remedy: string,
@@ -110,8 +110,8 @@ export interface Privacy {
   withoutTokens(text: string): Promise<string>;
 }
 
-export interface ForkBackend {
+export interface SandboxBackend {
   readonly isRemote?: boolean;
   /** Rejects if nothing could be measured. */
-  run(request: ForkRequest, signal: AbortSignal, privacy: Privacy): Promise<Trial>;
+  run(request: SandboxRequest, signal: AbortSignal, privacy: Privacy): Promise<Trial>;
 }

@@ -10,7 +10,7 @@ import { Tree } from './engine/tree';
 import { Budget, checkSize } from './limits';
 import { readsOfWindowsLine } from './powershell';
 import { parseScript } from './syntax/parser';
-import type { World } from './world';
+import type { ShellHost } from './world';
 
 export type { Reading };
 
@@ -18,21 +18,21 @@ export type { Reading };
 export function readCommand(
   { command, shell, cwd }: CommandAction & { cwd: string },
   env: Record<string, string>,
-  world: World,
+  shellHost: ShellHost,
 ): Reading {
   checkSize(command);
-  const line = startLine(world, env);
+  const line = startLine(shellHost, env);
   const { findings } = line;
   const listed = (entries: string[]) =>
     entries.includes(command.trim()) ||
     (shell !== 'posix' && entries.some((entry) => entry === '*' || command.trim().startsWith(`${entry} `)));
-  if (listed(world.policy.commands.block))
+  if (listed(shellHost.policy.commands.block))
     findings.hazard(
       'policy-block',
       'The policy blocks this command.',
       'Do the task another way, or ask the user.',
     );
-  if (listed(world.policy.commands.quarantine))
+  if (listed(shellHost.policy.commands.quarantine))
     findings.hazard(
       'policy-quarantine',
       'The policy sends this command to review.',
@@ -49,26 +49,27 @@ export function readCommand(
         'Use the edit tools, or a Bash terminal.',
       );
     for (const path of (paths ?? []).flatMap(
-      (typed) => locate(line, cwd, typed.replaceAll('\\', '/').replace(/^~(?=\/)/, world.home), true) ?? [],
+      (typed) =>
+        locate(line, cwd, typed.replaceAll('\\', '/').replace(/^~(?=\/)/, shellHost.home), true) ?? [],
     ))
       line.files.read(path);
   };
-  if (world.policy.commands.trust.includes(command.trim())) findings.trusting(read);
+  if (shellHost.policy.commands.trust.includes(command.trim())) findings.trusting(read);
   else read();
   return findings.reading;
 }
 
-function startLine(world: World, env: Record<string, string>): Line {
+function startLine(shellHost: ShellHost, env: Record<string, string>): Line {
   const budget = new Budget();
   const findings = new Findings();
-  const tree = new Tree(world, budget, (why) => findings.opaque(why));
+  const tree = new Tree(shellHost, budget, (why) => findings.opaque(why));
   const line: Line = {
     ...{
-      world,
+      shellHost,
       budget,
       findings,
       tree,
-      files: new Files(world, tree, findings),
+      files: new Files(shellHost, tree, findings),
       memory: new Map(),
       secrets: secretsInEnvironment(env),
     },
@@ -79,7 +80,7 @@ function startLine(world: World, env: Record<string, string>): Line {
     runText(script, state, stdin) {
       if (script.includes(UNKNOWN)) findings.lapse('it runs text that is not known yet');
       return line.run(
-        parseScript(world.parser, script.replaceAll(UNKNOWN, '${!unknown}'), budget),
+        parseScript(shellHost.parser, script.replaceAll(UNKNOWN, '${!unknown}'), budget),
         state,
         stdin,
       );

@@ -4,7 +4,7 @@ import type { Policy } from '../core/policy/policy';
 import type { PathKind } from './call';
 
 /** All that reading may ask about the machine. Paths are absolute and resolved; nothing here changes anything. */
-export interface World {
+export interface ShellHost {
   parser: Parser;
   policy: Policy;
   home: string;

@@ -1,5 +1,5 @@
 import type { PathClass } from '../core/effects';
-import type { Opinion, PathExplanation } from '../protocol/guard-api';
+import type { CheckResult, PathExplanation } from '../protocol/guard-api';
 import { effectText, radiusRows, type Label } from './effect-text';
 
 const EFFECTS_SHOWN = 100;
@@ -12,14 +12,14 @@ export const CLASS_MEANINGS: Record<PathClass, string> = {
   protected: "a secret, Git's history, Firebreak's own state, or a path that your policy protects",
 };
 
-const VERDICT_MEANINGS: Record<Opinion['verdict'], string> = {
+const VERDICT_MEANINGS: Record<CheckResult['verdict'], string> = {
   ALLOW: 'goes ahead',
   QUARANTINE: 'waits for your review',
   BLOCK: 'is refused',
   MEASURE: 'is tried in the fork first',
 };
 
-const verdictText = ({ verdict, rule }: Pick<Opinion, 'verdict' | 'rule'>): string =>
+const verdictText = ({ verdict, rule }: Pick<CheckResult, 'verdict' | 'rule'>): string =>
   `${verdict} (${VERDICT_MEANINGS[verdict]}), by the rule ${rule}`;
 
 const modeRows = (observing: boolean): string[] =>
@@ -45,11 +45,11 @@ export const pathRows = (
 
 export function commandRows(
   { command, cwd }: { command: string; cwd: string },
-  opinion: Opinion,
+  checked: CheckResult,
   label: Label,
   observing: boolean,
 ): string[] {
-  const { effects, measurement, reason } = opinion;
+  const { effects, measurement, reason } = checked;
   const found = measurement
     ? radiusRows(measurement, label)
     : effects.map((effect) => effectText(effect, label));
@@ -58,7 +58,7 @@ export function commandRows(
     `Command ${command}`,
     `Folder  ${label(cwd)}`,
     '',
-    `Verdict ${verdictText(opinion)}`,
+    `Verdict ${verdictText(checked)}`,
     ...sentences(reason),
     '',
     measurement

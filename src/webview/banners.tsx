@@ -3,7 +3,7 @@ import type { Connection, PanelState } from '../protocol/panel/panel-messages';
 import { visibleBlock, visibleLine } from '../text/visible-text';
 import { send, useGuard } from './host';
 import { Banner, Button, Time } from './parts';
-import { ForkBanners } from './sandbox-banners';
+import { SandboxBanners } from './sandbox-banners';
 import { CheckpointBanner } from './storage';
 
 export function Banners({ state: { connection, demo, questions, notice } }: { state: PanelState }) {
@@ -14,7 +14,7 @@ export function Banners({ state: { connection, demo, questions, notice } }: { st
         <>
           <StatusBanners status={connection.status} />
           <CheckpointBanner checkpoints={connection.status.checkpoints} />
-          <ForkBanners status={connection.status} />
+          <SandboxBanners status={connection.status} />
         </>
       ) : (
         <ConnectionBanner connection={connection} />

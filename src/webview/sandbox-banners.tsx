@@ -5,11 +5,11 @@ import { visibleBlock, visibleLine } from '../text/visible-text';
 import { send, ShownSource, useGuard } from './host';
 import { Banner, Button, useNow } from './parts';
 
-export function ForkBanners({ status: { fork, measuring, policy } }: { status: GuardStatus }) {
+export function SandboxBanners({ status: { fork, measuring, policy } }: { status: GuardStatus }) {
   return (
     <>
       {fork.state === 'unavailable' && (
-        <NoFork cause={fork.cause} remedy={fork.remedy} remote={fork.remote} />
+        <NoSandbox cause={fork.cause} remedy={fork.remedy} remote={fork.remote} />
       )}
       {fork.remote && <Uploading url={policy.effective.daytona.url} />}
       {fork.state === 'off' && (
@@ -39,7 +39,7 @@ function Uploading({ url }: { url: string }) {
   );
 }
 
-function NoFork({ cause, remedy, remote }: { cause: string; remedy: string; remote?: boolean }) {
+function NoSandbox({ cause, remedy, remote }: { cause: string; remedy: string; remote?: boolean }) {
   const ask = useGuard();
   // The commands act on the person's own workspace and policy, which the demo must leave alone.
   const isDemo = useContext(ShownSource) === 'demo';

@@ -1,8 +1,8 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const { join } = require('node:path');
-const { FORK_LIMITS } = require('../../src/sandbox/backend.ts');
-const { LinuxFork } = require('../../src/sandbox/linux/backend.ts');
+const { SANDBOX_LIMITS } = require('../../src/sandbox/backend.ts');
+const { LinuxSandbox } = require('../../src/sandbox/linux/backend.ts');
 const { assertPartial, assertVerdict, ...support } = require('./support/fork-project');
 const { processesWith, shareProject, uniqueSleep } = support;
 const { DIST, until } = require('../support/project');
@@ -72,11 +72,14 @@ describe('containment', () => {
   });
 
   it('caps output', async () => {
-    assertPartial(await project.measure(`head -c ${2 * FORK_LIMITS.outputBytes} /dev/zero`), /printed more/);
+    assertPartial(
+      await project.measure(`head -c ${2 * SANDBOX_LIMITS.outputBytes} /dev/zero`),
+      /printed more/,
+    );
   });
 
   it('caps disk, counting a sparse file at its full size', async () => {
-    const result = await project.measure(`truncate -s ${2 * FORK_LIMITS.diskBytes} big`);
+    const result = await project.measure(`truncate -s ${2 * SANDBOX_LIMITS.diskBytes} big`);
     assertPartial(result, /more than the fork can hold/);
   });
 
@@ -84,7 +87,7 @@ describe('containment', () => {
     // Tracing a thousand live processes takes most of a minute, so this supervisor has a lower cap.
     const script = join(project.base, 'supervisor.js');
     const built = fs.readFileSync(join(DIST, 'supervisor.js'), 'utf8');
-    project.write(script, built.replace(RegExp(`tasks: ?${FORK_LIMITS.tasks}`), 'tasks: 40'));
+    project.write(script, built.replace(RegExp(`tasks: ?${SANDBOX_LIMITS.tasks}`), 'tasks: 40'));
     const seconds = uniqueSleep();
     const request = {
       command: `for n in $(seq 60); do sleep ${seconds} & done; wait`,
@@ -95,7 +98,10 @@ describe('containment', () => {
       decoys: [],
     };
     try {
-      const trial = await new LinuxFork(script, project.stateHome).run(request, new AbortController().signal);
+      const trial = await new LinuxSandbox(script, project.stateHome).run(
+        request,
+        new AbortController().signal,
+      );
       assert.match(trial.observation.gaps.join(), /limit of 40 processes/);
       await noneLeft(seconds);
     } finally {

@@ -4,7 +4,7 @@ const { expectVerdicts } = require('../support/reading');
 const SCRIPTS = { dev: 'node src/app.js', start: 'node scripts/up.js', migrate: 'node src/util.js' };
 
 async function remember(project, command) {
-  const { trust } = await project.guard.judge.assess(project.command(command));
+  const { trust } = await project.guard.assessor.assess(project.command(command));
   project.guard.remembered.add(trust, command);
 }
 

@@ -29,7 +29,7 @@ describe('a watched snapshot', () => {
     const of = (path) => (path.endsWith('/sensitive') ? 'closely' : 'yes');
     const store = new BlobStore(join(stateDir, 'store'), () => Infinity);
     fs.mkdirSync(stateDir);
-    return new Snapshot(stateDir, store, () => ({ roots: [root], terms: '', of }));
+    return new Snapshot(stateDir, store, () => ({ roots: [root], cacheKey: '', of }));
   }
 
   async function changesSeen(snapshot, sight) {

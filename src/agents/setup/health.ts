@@ -24,12 +24,12 @@ export function launcherWorks(stateHome: string): Promise<boolean> {
   );
 }
 
-export interface Surroundings {
+export interface HealthOptions {
   roots: string[];
   launcherWorks: boolean;
 }
 
-export function healthOf(agent: AgentId, machine: Machine, surroundings: Surroundings): AgentHealth {
+export function healthOf(agent: AgentId, machine: Machine, healthOptions: HealthOptions): AgentHealth {
   const { name, blindSpots } = SETUPS[agent];
   const lastHeard = ifPresent(() => statSync(join(machine.stateHome, 'heard', agent)))?.mtime.toISOString();
   const moved = agent === 'copilot' && machine.env.COPILOT_HOME;
@@ -40,14 +40,14 @@ export function healthOf(agent: AgentId, machine: Machine, surroundings: Surroun
     blindSpots: moved
       ? [...blindSpots, "VS Code's Local harness does not look in COPILOT_HOME."]
       : blindSpots,
-    ...examine(agent, machine, surroundings),
+    ...examine(agent, machine, healthOptions),
   };
 }
 
 function examine(
   agent: AgentId,
   machine: Machine,
-  { roots, launcherWorks }: Surroundings,
+  { roots, launcherWorks }: HealthOptions,
 ): Pick<AgentHealth, 'state' | 'problems'> {
   const file = hookFileOf(agent, machine);
   let text: string | undefined;

@@ -3,8 +3,8 @@ import { Option, type Command } from 'commander';
 import type { GuardClient } from '../../client/connect';
 import { SHELLS, type Shell } from '../../core/proposal';
 import { messageOf } from '../../platform/errors';
-import type { Opinion } from '../../protocol/guard-api';
-import { commandProposal, lineOf, reportOpinion } from '../command-line';
+import type { CheckResult } from '../../protocol/guard-api';
+import { commandProposal, lineOf, reportCheck } from '../command-line';
 import { printJson } from '../output';
 import { withGuard } from '../with-guard';
 
@@ -26,7 +26,7 @@ export function addCheck(program: Command): void {
         command.error("error: give either a command, as in check -- 'CMD', or --jsonl");
       return withGuard(async (guard, { root }) => {
         if (jsonl) return checkLines(guard, shell);
-        reportOpinion(
+        reportCheck(
           await guard.call('check', { proposal: commandProposal(lineOf(words), { shell }) }),
           root,
           json,
@@ -53,7 +53,7 @@ async function checkLines(guard: GuardClient, shell: Shell): Promise<void> {
         reason,
         effects: [],
         learnt: 'not-measured',
-      } satisfies Opinion);
+      } satisfies CheckResult);
     }
   }
 }

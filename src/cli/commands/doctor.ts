@@ -3,7 +3,7 @@ import { thisMachine } from '../../agents/setup/agents';
 import { detectAgents } from '../../agents/setup/detect';
 import { healthOf, launcherWorks } from '../../agents/setup/health';
 import { makeTestCalls, TEST_CALL_LIMIT, type TestReport } from '../../agents/setup/test-call';
-import type { ForkStatus } from '../../core/measurement';
+import type { SandboxStatus } from '../../core/measurement';
 import type { GuardStatus } from '../../protocol/guard-api';
 import { HEALTH_WORDS, type AgentHealth } from '../../protocol/panel/agent-health';
 import { progressText, unstoredText, usageText } from '../../text/storage-text';
@@ -17,7 +17,7 @@ export interface Finding {
   lines: string[];
 }
 
-function forkFinding(fork: ForkStatus, { userFile, effective }: GuardStatus['policy']): Finding {
+function sandboxFinding(fork: SandboxStatus, { userFile, effective }: GuardStatus['policy']): Finding {
   const notice = uploadNotice(effective.daytona.url);
   if (fork.state === 'unavailable') {
     const fallback = `Or put "fork: { backend: off }" in ${userFile}: opaque commands then run under RunGuard alone, not measured.`;
@@ -100,8 +100,8 @@ function testFinding({ live, causes, calls }: TestReport): Finding {
 
 async function agentsHealth(stateHome: string, roots: string[]): Promise<AgentHealth[]> {
   const machine = thisMachine(stateHome);
-  const surroundings = { roots, launcherWorks: await launcherWorks(stateHome) };
-  return detectAgents(machine).map((agent) => healthOf(agent, machine, surroundings));
+  const healthOptions = { roots, launcherWorks: await launcherWorks(stateHome) };
+  return detectAgents(machine).map((agent) => healthOf(agent, machine, healthOptions));
 }
 
 const NO_AGENT: Finding = {
@@ -135,7 +135,7 @@ export function addDoctor(program: Command): void {
           policyFinding(status),
           { subject: 'receipts', state: ledger.intact ? 'ok' : 'problem', lines: [ledger.message] },
           storageFinding(status),
-          forkFinding(fork, status.policy),
+          sandboxFinding(fork, status.policy),
           ...(agents.length > 0 ? agents.map(agentFinding) : [NO_AGENT]),
           ...(report ? [testFinding(report)] : []),
         ];

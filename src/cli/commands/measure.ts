@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { commandProposal, lineOf, reportOpinion, withProgress } from '../command-line';
+import { commandProposal, lineOf, reportCheck, withProgress } from '../command-line';
 import { withGuard } from '../with-guard';
 
 export function addMeasure(program: Command): void {
@@ -11,7 +11,7 @@ export function addMeasure(program: Command): void {
     .option('--json', 'the result, with its blast radius, as one object')
     .action((words: string[], { json }: { json?: boolean }) =>
       withGuard(async (guard, { root }) => {
-        reportOpinion(
+        reportCheck(
           await withProgress(guard.call('measure', { proposal: commandProposal(lineOf(words)) })),
           root,
           json,

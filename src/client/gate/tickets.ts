@@ -15,7 +15,7 @@ export interface Ticket {
 }
 
 /** A ticket whose command the guard admitted, as the action `id`. */
-export interface Admission {
+export interface GateRecord {
   root: string;
   id: string;
 }
@@ -49,14 +49,14 @@ export function claimTicket(stateHome: string, name: string): Ticket {
   return JSON.parse(text) as Ticket;
 }
 
-export function recordAdmission(stateHome: string, name: string, admission: Admission): void {
-  writeAtomically(fileOf(stateHome, name, 'admitted'), JSON.stringify(admission));
+export function writeGateRecord(stateHome: string, name: string, gateRecord: GateRecord): void {
+  writeAtomically(fileOf(stateHome, name, 'admitted'), JSON.stringify(gateRecord));
 }
 
 /** Present from the moment a command is admitted until it is settled. */
-export function admissionOf(stateHome: string, name: string): Admission | undefined {
+export function gateRecordOf(stateHome: string, name: string): GateRecord | undefined {
   const text = ifPresent(() => readFileSync(fileOf(stateHome, name, 'admitted'), 'utf8'));
-  return text === undefined ? undefined : (JSON.parse(text) as Admission);
+  return text === undefined ? undefined : (JSON.parse(text) as GateRecord);
 }
 
 export function discardTicket(stateHome: string, name: string): void {

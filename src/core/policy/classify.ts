@@ -6,7 +6,7 @@ import { matchesGlobs } from './globs';
 import * as known from './known-paths';
 import type { Policy } from './policy';
 
-export interface Places {
+export interface Roots {
   roots: string[];
   home: string;
   temps: string[];
@@ -18,7 +18,7 @@ export interface Places {
 }
 
 /** The few questions about the disk that classing needs answered. */
-export interface Terrain {
+export interface RepositoryFacts {
   exists(path: string): boolean;
   /** The root of the repository that a path lies in, or is. */
   repositoryOf(path: string): string | undefined;
@@ -29,8 +29,8 @@ export interface Terrain {
 /** Sorts resolved paths into the columns of the policy table. */
 export class Classifier {
   constructor(
-    readonly places: Places,
-    private readonly terrain: Terrain,
+    readonly places: Roots,
+    private readonly repositoryFacts: RepositoryFacts,
     private readonly paths: Policy['paths'],
   ) {}
 
@@ -94,7 +94,7 @@ export class Classifier {
     if (inGit) return operation === 'read' || GIT_SETTINGS.test(inGit[1] ?? '') ? 'sensitive' : 'protected';
     if (this.listed('sensitive', path)) return this.isSecret(relative) ? 'protected' : 'sensitive';
     if (this.isGenerated(relative, root, path)) return 'scratch';
-    if (this.isSecret(relative) && !this.terrain.exists(join(path, 'pyvenv.cfg'))) return 'protected';
+    if (this.isSecret(relative) && !this.repositoryFacts.exists(join(path, 'pyvenv.cfg'))) return 'protected';
     if (known.SENSITIVE.test(relative, this.places.foldsCase))
       return this.listed('workspace', path) ? 'workspace' : 'sensitive';
     return this.listed('scratch', path) && !this.inRepositoryBelow(root, path) ? 'scratch' : 'workspace';
@@ -109,15 +109,16 @@ export class Classifier {
         known.TOOL_FOLDERS.has(name) ||
         known.TOOL_FOLDER_ENDING.test(name) ||
         (known.OUTPUT_FOLDERS.has(name) && this.isProject(parent, root));
-      if (generated && !this.terrain.isTracked(folder) && !this.inRepositoryBelow(parent, path)) return true;
+      if (generated && !this.repositoryFacts.isTracked(folder) && !this.inRepositoryBelow(parent, path))
+        return true;
     }
     return false;
   }
 
   private isProject(folder: string, root: string): boolean {
     return (
-      this.terrain.repositoryOf(folder) !== undefined &&
-      (folder === root || known.PROJECT_FILES.some((name) => this.terrain.exists(join(folder, name))))
+      this.repositoryFacts.repositoryOf(folder) !== undefined &&
+      (folder === root || known.PROJECT_FILES.some((name) => this.repositoryFacts.exists(join(folder, name))))
     );
   }
 
@@ -129,7 +130,7 @@ export class Classifier {
   }
 
   private inRepositoryBelow(folder: string, path: string): boolean {
-    const repository = this.terrain.repositoryOf(path);
+    const repository = this.repositoryFacts.repositoryOf(path);
     return repository !== undefined && repository !== folder && isInside(repository, folder);
   }
 

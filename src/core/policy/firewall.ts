@@ -10,7 +10,7 @@ import {
 import { cellName, verdictAt, type Policy } from './policy';
 import { describeCell, describeEffect } from './reasons';
 
-export interface Judgement {
+export interface DecisionContext {
   policy: Policy;
   /** How to name a path in a reason. */
   label: (path: string) => string;
@@ -22,7 +22,7 @@ export interface Rule {
   name: string;
   verdict: (policy: Policy) => Verdict;
   /** The reason, if the rule applies. */
-  reason: (effects: readonly Effect[], judgement: Judgement) => string | undefined;
+  reason: (effects: readonly Effect[], decisionContext: DecisionContext) => string | undefined;
 }
 
 const block = (): Verdict => 'BLOCK';
@@ -182,13 +182,17 @@ export const ALLOWED: Decision = {
 };
 
 /** The Effect Firewall: the strictest rule that applies decides. */
-export function decide(effects: readonly Effect[], judgement: Judgement, rules = RULES): Decision {
+export function decide(
+  effects: readonly Effect[],
+  decisionContext: DecisionContext,
+  rules = RULES,
+): Decision {
   let decision = ALLOWED;
   for (const rule of rules) {
-    const verdict = rule.verdict(judgement.policy);
-    const reason = isStricter(verdict, decision.verdict) ? rule.reason(effects, judgement) : undefined;
+    const verdict = rule.verdict(decisionContext.policy);
+    const reason = isStricter(verdict, decision.verdict) ? rule.reason(effects, decisionContext) : undefined;
     if (!reason) continue;
-    const cell = rule.name === 'matrix' && firstInCell(effects, judgement.policy, verdict);
+    const cell = rule.name === 'matrix' && firstInCell(effects, decisionContext.policy, verdict);
     decision = { verdict, rule: cell ? cellName([cell.operation, cell.class]) : rule.name, reason };
   }
   return decision;

@@ -11,7 +11,7 @@ export const SHIPPED_POLICIES = ['balanced', 'strict', 'read-only'] as const;
 export type ShippedName = (typeof SHIPPED_POLICIES)[number];
 
 export const MODES = ['enforce', 'observe'] as const;
-export const FORK_BACKENDS = ['auto', 'local', 'daytona', 'off'] as const;
+export const SANDBOX_BACKENDS = ['auto', 'local', 'daytona', 'off'] as const;
 
 export type Matrix = Record<Operation, Record<PathClass, Verdict>>;
 
@@ -31,7 +31,7 @@ export interface Policy {
   daytona: { url: string; image: string; target?: string; upload: number; timeout: number };
   /** `quota` is in megabytes. */
   storage: { quota: number; days: number };
-  fork: { backend: (typeof FORK_BACKENDS)[number]; timeout: number; partial: Verdict };
+  fork: { backend: (typeof SANDBOX_BACKENDS)[number]; timeout: number; partial: Verdict };
   review: { wait: number };
 }
 

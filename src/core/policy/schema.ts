@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Verdict } from '../effects';
 import { globFault, normalizeGlob } from './globs';
-import { FORK_BACKENDS, MODES, SHIPPED_POLICIES } from './policy';
+import { MODES, SANDBOX_BACKENDS, SHIPPED_POLICIES } from './policy';
 
 const MAX_LIST_LENGTH = 1000;
 
@@ -105,7 +105,7 @@ export const policyFileSchema = section({
     days: wholeNumber(1, 3650).describe('Days for which a receipt can be undone.'),
   }),
   fork: section({
-    backend: word(FORK_BACKENDS).describe('Where opaque commands are measured.'),
+    backend: word(SANDBOX_BACKENDS).describe('Where opaque commands are measured.'),
     timeout: wholeNumber(1, 3600).describe('Seconds that a measurement may take.'),
     partial: word(['quarantine', 'block'])
       .transform(toVerdict)

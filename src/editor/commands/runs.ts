@@ -19,9 +19,9 @@ export const startRun: Command = async ({ link, confirm }, given) => {
 export const endRun: Command = async ({ link, confirm }) => {
   if (!(await link.call('status', {})).run) return tell('info', 'No guarded run is active.');
   if (!(await confirm('End the guarded run? Direct writes will no longer be checked.'))) return;
-  const settlement = await link.call('endRun', {});
-  if (settlement.message) tell('warning', settlement.message);
-  return settlement;
+  const finished = await link.call('endRun', {});
+  if (finished.message) tell('warning', finished.message);
+  return finished;
 };
 
 async function askScope(): Promise<string[] | undefined> {

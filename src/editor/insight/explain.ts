@@ -58,9 +58,9 @@ async function explainCommand(
   const proposal: Proposal = { agent: 'explain', action, env: callerEnvironment() };
   const label = (path: string) => labelOf(path, { roots: link.locate().roots, home: homedir() });
   const ask = async (method: 'check' | 'measure') => {
-    const opinion = await link.call(method, { proposal });
-    await show(commandRows(action, opinion, label, isObserving(link)));
-    return opinion.verdict;
+    const checked = await link.call(method, { proposal });
+    await show(commandRows(action, checked, label, isObserving(link)));
+    return checked.verdict;
   };
   if ((await ask('check')) !== 'MEASURE') return;
   const offer = 'Reading cannot tell all that this command does. A trial in the fork changes nothing here.';

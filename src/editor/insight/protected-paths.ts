@@ -11,10 +11,12 @@ import type { GuardStatus } from '../../protocol/guard-api';
  */
 export function isProtected(path: string, { roots, policy }: GuardStatus): boolean {
   const places = { roots, home: homedir(), temps: [], stateHome: dirname(policy.userFile), foldsCase: false };
-  const terrain = {
+  const repositoryFacts = {
     exists: existsSync,
     repositoryOf: (inner: string) => [...ancestry(inner)].find((folder) => existsSync(join(folder, '.git'))),
     isTracked: () => false,
   };
-  return new Classifier(places, terrain, policy.effective.paths).classOf(path, 'read') === 'protected';
+  return (
+    new Classifier(places, repositoryFacts, policy.effective.paths).classOf(path, 'read') === 'protected'
+  );
 }

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { Change } from '../../core/proposal';
 import { resolvePath } from '../../platform/resolve-path';
 import type { Params } from '../../platform/rpc';
-import type { WindowApi } from '../../protocol/guard-api';
+import type { EditorApi } from '../../protocol/guard-api';
 import type { Authorship } from '../person/authorship';
 import { diskPath, wholeRange } from '../person/documents';
 
@@ -25,7 +25,7 @@ export const readBuffer = async (path: string): Promise<string | null> =>
 /** Applies an edit that was approved after its agent had moved on. */
 export async function writeBuffers(
   authorship: Authorship,
-  { agent, buffers }: Params<WindowApi, 'writeBuffers'>,
+  { agent, buffers }: Params<EditorApi, 'writeBuffers'>,
 ): Promise<boolean> {
   const documents = await Promise.all(buffers.map(({ path }) => documentAt(path)));
   const texts = new Map<vscode.TextDocument, string>();

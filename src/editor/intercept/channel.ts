@@ -1,5 +1,5 @@
 import type { Change, Proposal } from '../../core/proposal';
-import type { Answer } from '../../protocol/guard-api';
+import type { ProposeResult } from '../../protocol/guard-api';
 import type { GuardLink } from '../guard-link';
 import type { Authorship } from '../person/authorship';
 import type { Reporter } from '../person/reporter';
@@ -17,7 +17,7 @@ export class Channel {
     private readonly reporter: Reporter,
   ) {}
 
-  propose(proposal: Proposal, wait?: number): Promise<Answer> {
+  propose(proposal: Proposal, wait?: number): Promise<ProposeResult> {
     this.reporter.sendUnsaved();
     return this.link.call('propose', { proposal, wait });
   }
@@ -34,13 +34,12 @@ export class Channel {
       throw error;
     }
     if (result === false) return this.close({ id, failed: true }).then(() => result);
-    const settlement = await this.link.call('finish', { id }).catch((cause: unknown) => {
+    const finished = await this.link.call('finish', { id }).catch((cause: unknown) => {
       throw new Error("The edit was applied, but Firebreak's guard stopped before it could check it.", {
         cause,
       });
     });
-    if (settlement.outcome !== 'kept')
-      throw new Error(settlement.message ?? `The edit was ${settlement.outcome}.`);
+    if (finished.outcome !== 'kept') throw new Error(finished.message ?? `The edit was ${finished.outcome}.`);
     return result;
   }
 

@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { messageOf } from '../../platform/errors';
 import type { Interception } from '../../protocol/panel/interception';
-import type { GuardLink, WindowHandlers } from '../guard-link';
+import type { EditorHandlers, GuardLink } from '../guard-link';
 import { Authorship } from '../person/authorship';
 import { watchFileActivities } from '../person/file-activities';
 import { Reporter } from '../person/reporter';
@@ -67,7 +67,7 @@ export class EditorGuard implements vscode.Disposable {
   private current: Interception[] = [];
   private parts?: Parts;
 
-  readonly handlers: Pick<WindowHandlers, 'flush' | 'readBuffer' | 'writeBuffers'> = {
+  readonly handlers: Pick<EditorHandlers, 'flush' | 'readBuffer' | 'writeBuffers'> = {
     flush: async () => (await this.parts?.reporter.flush(), null),
     readBuffer: ({ path }) => readBuffer(path),
     writeBuffers: (params) => {

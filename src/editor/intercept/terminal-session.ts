@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { gateLine } from '../../client/gate/line';
-import { admissionOf, discardTicket, issueTicket } from '../../client/gate/tickets';
+import { discardTicket, gateRecordOf, issueTicket } from '../../client/gate/tickets';
 import { messageOf } from '../../platform/errors';
 import { installLauncher } from '../../platform/launcher';
 import { dialectOf, printable, PROPOSED_AS, type Dialect } from '../../platform/shell-quote';
@@ -134,7 +134,7 @@ export class TerminalSession {
   /** Whether text sent now is for the shell, at once or as soon as it is ready, and not for a program. */
   private reachesShell(): boolean {
     if (this.runsProgram) return false;
-    if ([...this.issued].some(({ stateHome, ticket }) => admissionOf(stateHome, ticket))) return false;
+    if ([...this.issued].some(({ stateHome, ticket }) => gateRecordOf(stateHome, ticket))) return false;
     if (this.issued.size > 0) return true;
     return this.terminal.shellIntegration ? !this.context.isBusy(this.terminal) : this.owned;
   }
@@ -205,9 +205,9 @@ export class TerminalSession {
 
   private retire(issued: IssuedLine, exitCode?: number): void {
     this.issued.delete(issued);
-    const admission = admissionOf(issued.stateHome, issued.ticket);
+    const gateRecord = gateRecordOf(issued.stateHome, issued.ticket);
     discardTicket(issued.stateHome, issued.ticket);
-    if (admission) void this.context.channel.close({ id: admission.id, exitCode });
+    if (gateRecord) void this.context.channel.close({ id: gateRecord.id, exitCode });
   }
 
   private closeInput(input: Input): void {

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { createDemo, type Demo } from '../../demo/demo';
 import { messageOf } from '../../platform/errors';
 import type { DemoProgress } from '../../protocol/panel/panel-messages';
-import { GuardLink, type WindowHandlers } from '../guard-link';
+import { GuardLink, type EditorHandlers } from '../guard-link';
 
 const PAUSE_MS = 900;
 
@@ -20,7 +20,7 @@ export class DemoSession {
 
   constructor(
     private readonly dist: string,
-    private readonly confirm: WindowHandlers['confirm'],
+    private readonly confirm: EditorHandlers['confirm'],
   ) {}
 
   /** Replaces any open demo, and resolves once the last step is done. */

@@ -3,19 +3,19 @@ import { isWrite } from '../../core/effects';
 import type { PathChange } from '../../core/entries';
 import { innermost } from '../../core/paths';
 import type { Classifier } from '../../core/policy/classify';
-import type { Sight } from '../../runguard/snapshot';
-import type { Admitted, Assessment, Terms } from '../contracts';
+import type { ScanMode } from '../../runguard/snapshot';
+import type { ApprovedWrites, Assessment, PolicyContext } from '../contracts';
 
 const LINKING = /\b(ln|link)\b|\bcp\b.*\s-[a-zA-Z]*l/s;
 
-export function admittedBy({
+export function approvedWritesOf({
   proposal: { action },
   plan,
   effects,
   repositories,
   learnt,
   admitted,
-}: Assessment): Admitted {
+}: Assessment): ApprovedWrites {
   if (admitted) return admitted;
   const read = learnt === 'read' ? [...(repositories ?? [])] : [];
   return {
@@ -27,16 +27,16 @@ export function admittedBy({
 }
 
 /** A watcher can miss a write through a hard link or a memory map, so it is relied on only where the writes are known. */
-export function sightFor(
+export function scanModeFor(
   learnt: Assessment['learnt'],
-  { admitted, terms }: { admitted: Admitted; terms: Terms },
-): Sight {
+  { admitted, terms }: { admitted: ApprovedWrites; terms: PolicyContext },
+): ScanMode {
   const isForeseen = learnt === 'read' || (learnt === 'measured' && terms.scopes.length === 0);
   return isForeseen && !admitted.mayLink ? { also: admitted.paths } : 'scan';
 }
 
 export function admits(
-  { paths, refsIn, checkoutsIn }: Admitted,
+  { paths, refsIn, checkoutsIn }: ApprovedWrites,
   classifier: Classifier,
 ): (change: PathChange) => boolean {
   const decided = new Set(paths);

@@ -1,29 +1,29 @@
 import { digestOf } from '../../core/digest';
 import { hasHazard, onlyReads, type Decision } from '../../core/effects';
 import { Classifier } from '../../core/policy/classify';
-import { decide, type Judgement } from '../../core/policy/firewall';
+import { decide, type DecisionContext } from '../../core/policy/firewall';
 import { globFault, normalizeGlob } from '../../core/policy/globs';
 import type { Policy } from '../../core/policy/policy';
 import type { Proposal } from '../../core/proposal';
 import { messageOf, UserError } from '../../platform/errors';
 import type { BlobStore } from '../../runguard/store';
 import { LimitError } from '../../shell/limits';
-import type { Assessment, Terms } from '../contracts';
+import type { Assessment, PolicyContext } from '../contracts';
 import type { Authorship } from '../state/authorship';
 import type { PolicySource } from '../state/policy-source';
 import { knownSecrets } from '../state/redactor';
 import { coveredBy, waived, type Remembered } from '../state/remembered';
-import type { Site } from '../state/workspace-info';
+import type { WorkspaceInfo } from '../state/workspace-info';
 import { effectsOfCommand } from './command-effects';
 import { effectsOfEdit } from './edit-effects';
 import { planEdit, priorOf, targetOf } from './edit-plan';
-import { Survey } from './effect-resolver';
-import { DiskTerrain } from './repository-facts';
+import { EffectResolver } from './effect-resolver';
+import { DiskRepositoryFacts } from './repository-facts';
 import { isAgentsScript, scriptDigests } from './scripts';
 import { effectsOfName, effectsOfTool } from './tool-effects';
 
-export interface JudgeParts {
-  site: Site;
+export interface AssessorParts {
+  workspaceInfo: WorkspaceInfo;
   policies: PolicySource;
   store: BlobStore;
   authorship: Authorship;
@@ -41,10 +41,10 @@ export function checkedScope(globs: readonly string[]): string[] {
 }
 
 /** Learns a proposal's effects and asks the firewall about them. It changes nothing. */
-export class Judge {
-  constructor(private readonly parts: JudgeParts) {}
+export class Assessor {
+  constructor(private readonly parts: AssessorParts) {}
 
-  terms({ scope = [], within = [] }: Pick<Proposal, 'scope' | 'within'> = {}): Terms {
+  policyContext({ scope = [], within = [] }: Pick<Proposal, 'scope' | 'within'> = {}): PolicyContext {
     const { policy, status } = this.parts.policies.current();
     const run = this.parts.activeRun();
     const scopes = [...policy.scopes, run?.scope ?? [], ...[scope, ...within].map(checkedScope)].filter(
@@ -54,29 +54,29 @@ export class Judge {
   }
 
   classifier(policy = this.parts.policies.current().policy): Classifier {
-    return new Classifier(this.parts.site.places, new DiskTerrain(), policy.paths);
+    return new Classifier(this.parts.workspaceInfo.places, new DiskRepositoryFacts(), policy.paths);
   }
 
-  survey({ policy, scopes }: Terms, alsoAgents?: Authorship): Survey {
+  resolver({ policy, scopes }: PolicyContext, alsoAgents?: Authorship): EffectResolver {
     const { store, authorship, isUnsaved } = this.parts;
     const authorships = alsoAgents ? [authorship, alsoAgents] : [authorship];
-    return new Survey({ classifier: this.classifier(policy), scopes, authorships, store, isUnsaved });
+    return new EffectResolver({ classifier: this.classifier(policy), scopes, authorships, store, isUnsaved });
   }
 
-  judgement({ policy }: Terms): Judgement {
-    return { policy, label: this.parts.site.label };
+  decisionContext({ policy }: PolicyContext): DecisionContext {
+    return { policy, label: this.parts.workspaceInfo.label };
   }
 
   /** Never throws: whatever goes wrong is a BLOCK that names the cause. `suppose` tries another policy out. */
   async assess(proposal: Proposal, suppose = (policy: Policy) => policy): Promise<Assessment> {
-    let terms = this.terms();
+    let terms = this.policyContext();
     try {
-      terms = this.terms(proposal);
+      terms = this.policyContext(proposal);
       terms.policy = suppose(terms.policy);
       const learning = await this.learn(proposal, terms);
       learning.effects.push(...effectsOfName(proposal.call?.name, terms.policy));
       const decision = decide(learning.effects, {
-        ...this.judgement(terms),
+        ...this.decisionContext(terms),
         policyFault: this.parts.policies.current().fault,
       });
       return { proposal, terms, ...learning, decision };
@@ -95,44 +95,46 @@ export class Judge {
   /** The target and prior content as they are at this instant. */
   locate(
     { action }: Proposal,
-    terms: Terms,
+    terms: PolicyContext,
     scripts: readonly string[] = [],
   ): Pick<Assessment, 'plan' | 'target' | 'prior'> {
     if (action.kind !== 'edit') return { target: '', prior: digestOf(scriptDigests(scripts)) };
-    const plan = planEdit(action.changes, this.survey(terms));
+    const plan = planEdit(action.changes, this.resolver(terms));
     return { plan, target: targetOf(plan), prior: priorOf(plan) };
   }
 
   private async learn(
     proposal: Proposal,
-    terms: Terms,
+    terms: PolicyContext,
   ): Promise<Omit<Assessment, 'proposal' | 'terms' | 'decision'>> {
     const { action, env = {} } = proposal;
-    const survey = this.survey(terms);
+    const resolver = this.resolver(terms);
     if (action.kind === 'edit') {
-      const plan = planEdit(action.changes, survey);
+      const plan = planEdit(action.changes, resolver);
       return {
         plan,
         target: targetOf(plan),
         prior: priorOf(plan),
-        effects: await effectsOfEdit(plan, survey),
+        effects: await effectsOfEdit(plan, resolver),
         learnt: 'stated',
       };
     }
     const read =
       action.kind === 'command'
-        ? await effectsOfCommand(action, env, survey, terms.policy, this.parts.remembered)
+        ? await effectsOfCommand(action, env, resolver, terms.policy, this.parts.remembered)
         : {
-            effects: effectsOfTool(action, survey, terms.policy, () => knownSecrets(this.parts.site, env)),
+            effects: effectsOfTool(action, resolver, terms.policy, () =>
+              knownSecrets(this.parts.workspaceInfo, env),
+            ),
             scripts: [],
             repositories: undefined,
           };
     const scripts = [...read.scripts];
     const trust = { ...coveredBy(action, read.effects), scripts: scriptDigests(scripts) };
-    const isRemembered = this.parts.remembered.covers(trust, (path) => isAgentsScript(path, survey));
+    const isRemembered = this.parts.remembered.covers(trust, (path) => isAgentsScript(path, resolver));
     // Nothing that a person remembers can lift a block.
     const effects =
-      isRemembered && decide(read.effects, this.judgement(terms)).verdict === 'QUARANTINE'
+      isRemembered && decide(read.effects, this.decisionContext(terms)).verdict === 'QUARANTINE'
         ? waived(read.effects)
         : read.effects;
     const whollyRead =

@@ -11,11 +11,11 @@ import { contentOf, namesIn, statOf } from '../../platform/files';
 import { askGitSync, filtersOff } from '../../platform/git';
 import { joinWords } from '../../platform/shell-quote';
 import { readCommand, type Reading } from '../../shell/read';
-import type { Intent, World } from '../../shell/world';
+import type { Intent, ShellHost } from '../../shell/world';
 import type { CommandEffects } from '../contracts';
 import { commandKey, type Remembered } from '../state/remembered';
 import { bashParser } from './bash-parser';
-import type { Survey, Touch } from './effect-resolver';
+import type { EffectResolver, Touch } from './effect-resolver';
 import { agentChanged, isAgentsScript, scriptDigests } from './scripts';
 import { secretsUnder } from './secret-finder';
 
@@ -25,36 +25,36 @@ const MAX_TEXT_BYTES = 256 * 1024;
 export async function effectsOfCommand(
   action: CommandAction,
   env: Record<string, string>,
-  survey: Survey,
+  resolver: EffectResolver,
   policy: Policy,
   remembered?: Remembered,
 ): Promise<CommandEffects> {
-  const world = worldOf(survey, policy, await bashParser());
-  if (remembered && action.cwd !== undefined) world.remembered = rememberedIn(remembered, survey);
-  const readFrom = (cwd: string) => readCommand({ ...action, cwd }, env, world);
-  const { intents, effects, repositories, scripts } = readFrom(action.cwd ?? world.roots[0] ?? '');
+  const shellHost = shellHostOf(resolver, policy, await bashParser());
+  if (remembered && action.cwd !== undefined) shellHost.remembered = rememberedIn(remembered, resolver);
+  const readFrom = (cwd: string) => readCommand({ ...action, cwd }, env, shellHost);
+  const { intents, effects, repositories, scripts } = readFrom(action.cwd ?? shellHost.roots[0] ?? '');
   const doubts: Effect[] = [];
   const canMeasure = action.cwd !== undefined && policy.fork.backend !== 'off';
   const touches = intents.map((intent): Touch => {
-    const disarms = survey.switches.isDisarmedByIntent(intent);
+    const disarms = resolver.switches.isDisarmedByIntent(intent);
     if (disarms !== undefined || !canMeasure)
       return {
         ...touchOf(intent),
-        disarms: disarms ?? survey.switches.isSuspect(intent.path, action.command),
+        disarms: disarms ?? resolver.switches.isSuspect(intent.path, action.command),
       };
     doubts.push(
       hazard('opaque', `Reading cannot tell what it writes to ${intent.path}, which can switch hooks off.`),
     );
     return touchOf(intent);
   });
-  const files = await survey.effectsOf(touches);
+  const files = await resolver.effectsOf(touches);
   const bookkeeping = [...repositories.keys()].map((repository) =>
-    survey.gitBookkeeping(join(repository, '.git')),
+    resolver.gitBookkeeping(join(repository, '.git')),
   );
   const all = [...files, ...bookkeeping, ...effects, ...doubts];
   if (
     action.cwd === undefined &&
-    dependsOnFolder({ intents, effects, repositories, scripts }, readFrom(join(world.home, 'elsewhere')))
+    dependsOnFolder({ intents, effects, repositories, scripts }, readFrom(join(shellHost.home, 'elsewhere')))
   ) {
     all.push(
       hazard(
@@ -67,12 +67,12 @@ export async function effectsOfCommand(
   return { effects: all, repositories, scripts };
 }
 
-function rememberedIn(remembered: Remembered, survey: Survey): World['remembered'] {
+function rememberedIn(remembered: Remembered, resolver: EffectResolver): ShellHost['remembered'] {
   return (argv, cwd) => {
     const key = commandKey(joinWords(argv), cwd);
     if (!remembered.has(key)) return undefined;
     return (path) =>
-      remembered.covers({ key, scripts: scriptDigests([path]) }, () => isAgentsScript(path, survey));
+      remembered.covers({ key, scripts: scriptDigests([path]) }, () => isAgentsScript(path, resolver));
   };
 }
 
@@ -97,8 +97,8 @@ function touchOf(intent: Intent): Touch {
   return { ...intent, before: measured ? capture(path, sha256) : undefined };
 }
 
-function worldOf(survey: Survey, policy: Policy, parser: World['parser']): World {
-  const { classifier } = survey;
+function shellHostOf(resolver: EffectResolver, policy: Policy, parser: ShellHost['parser']): ShellHost {
+  const { classifier } = resolver;
   return {
     parser,
     policy,
@@ -123,7 +123,7 @@ function worldOf(survey: Survey, policy: Policy, parser: World['parser']): World
     },
     expand(path) {
       try {
-        return survey.expand(path);
+        return resolver.expand(path);
       } catch (error) {
         if (error instanceof UserError) return undefined;
         throw error;
@@ -132,7 +132,7 @@ function worldOf(survey: Survey, policy: Policy, parser: World['parser']): World
     secretsUnder: (folder) => secretsUnder(folder, classifier),
     git: (folder, args, input) => askGitSync(folder, [...filtersOff(folder, args), ...args], input),
     isAgentsWork: (path, text) =>
-      survey.isWhollyAgents(path, { type: 'file', mode: 0, size: text.length, hash: sha256(text) }),
-    agentChanged: (path, entries) => agentChanged(path, entries, survey),
+      resolver.isWhollyAgents(path, { type: 'file', mode: 0, size: text.length, hash: sha256(text) }),
+    agentChanged: (path, entries) => agentChanged(path, entries, resolver),
   };
 }

@@ -2,13 +2,13 @@ import { dirname } from 'node:path';
 import type { FileEffect } from '../../core/effects';
 import type { Entry, PathChange } from '../../core/entries';
 import { ancestry } from '../../core/paths';
-import { countsAsDelete, decide, type Judgement } from '../../core/policy/firewall';
+import { countsAsDelete, decide, type DecisionContext } from '../../core/policy/firewall';
 import { repositoryOf } from '../../platform/git';
 import { launcherPath } from '../../platform/launcher';
 import type { Heads } from '../../runguard/checkpoints';
 import type { Findings } from '../../runguard/runguard';
 import { committedVersions } from './committed';
-import type { History, Survey } from './effect-resolver';
+import type { EffectResolver, History } from './effect-resolver';
 import { accountForGit } from './git-writes';
 
 export interface DriftFindings extends Findings {
@@ -18,8 +18,8 @@ export interface DriftFindings extends Findings {
 }
 
 export interface DriftStandard {
-  survey: Survey;
-  judgement: Judgement;
+  resolver: EffectResolver;
+  decisionContext: DecisionContext;
   /** Whether this change was decided on, or approved, before it was made. */
   isAdmitted: (change: PathChange) => boolean;
 }
@@ -28,10 +28,10 @@ export interface DriftStandard {
 export async function observedEffects(
   changes: readonly PathChange[],
   heads: Heads,
-  survey: Survey,
+  resolver: EffectResolver,
   history: History = {},
 ) {
-  const git = await accountForGit(changes, heads, survey, history);
+  const git = await accountForGit(changes, heads, resolver, history);
   const holdsOthers = new Set(changes.flatMap(({ path }) => [...ancestry(path)].slice(1)));
   // A folder that came or went with its contents is judged by them.
   const speaksForItself = ({ path, before, after }: PathChange) =>
@@ -39,20 +39,20 @@ export async function observedEffects(
   // Not even a checkout may switch this workspace's hooks off.
   const isGits = (change: PathChange) =>
     git.ordinary.has(change.path) &&
-    !(survey.switches.fileAt(change.path) && survey.isDisarmedBy(change, history));
+    !(resolver.switches.fileAt(change.path) && resolver.isDisarmedBy(change, history));
   const authored = changes.filter((change) => !isGits(change) && speaksForItself(change));
   return {
     git,
     authored,
-    effects: await survey.effectsOfChanges(authored, { ...history, revisions: git.revisions }),
+    effects: await resolver.effectsOfChanges(authored, { ...history, revisions: git.revisions }),
   };
 }
 
 /** Firebreak writes its launcher on first use, and again with new paths whenever it or its runtime moves. */
-function renewsLauncher({ path, before, after }: PathChange, survey: Survey): boolean {
-  if (path !== launcherPath(survey.classifier.places.stateHome) || after?.type !== 'file') return false;
+function renewsLauncher({ path, before, after }: PathChange, resolver: EffectResolver): boolean {
+  if (path !== launcherPath(resolver.classifier.places.stateHome) || after?.type !== 'file') return false;
   const withoutPaths = (entry: Entry) =>
-    survey
+    resolver
       .contentAt({ path, entry })
       ?.toString()
       .replace(/["']?(\w:)?[\\/].*/g, '');
@@ -66,30 +66,34 @@ function renewsLauncher({ path, before, after }: PathChange, survey: Survey): bo
 export async function findDrift(
   changes: PathChange[],
   heads: Heads,
-  { survey, judgement, isAdmitted }: DriftStandard,
+  { resolver, decisionContext, isAdmitted }: DriftStandard,
 ): Promise<DriftFindings> {
   if (changes.length === 0) return { own: [], authored: [], effects: [], drift: new Set() };
   const { git, authored, effects } = await observedEffects(
-    changes.filter((change) => !renewsLauncher(change, survey)),
+    changes.filter((change) => !renewsLauncher(change, resolver)),
     heads,
-    survey,
+    resolver,
   );
 
   // The editor rewrites its user settings for the person, so there only tampering is drift.
   const isExpected = (change: PathChange) =>
-    isAdmitted(change) || survey.switches.fileAt(change.path)?.isEditors;
+    isAdmitted(change) || resolver.switches.fileAt(change.path)?.isEditors;
   const admitted = new Set(authored.filter(isExpected).map((change) => change.path));
   const unadmitted = effects.filter((effect) => effect.tampers || !admitted.has(effect.path));
-  const unlimited = { ...judgement, policy: { ...judgement.policy, limits: { deletes: Infinity } } };
-  const tooMany = unadmitted.filter(countsAsDelete).length > judgement.policy.limits.deletes;
+  const unlimited = {
+    ...decisionContext,
+    policy: { ...decisionContext.policy, limits: { deletes: Infinity } },
+  };
+  const tooMany = unadmitted.filter(countsAsDelete).length > decisionContext.policy.limits.deletes;
   const refused = unadmitted.filter(
     (effect) => (tooMany && countsAsDelete(effect)) || decide([effect], unlimited).verdict !== 'ALLOW',
   );
-  const enforced = judgement.policy.mode === 'observe' ? refused.filter((effect) => effect.tampers) : refused;
+  const enforced =
+    decisionContext.policy.mode === 'observe' ? refused.filter((effect) => effect.tampers) : refused;
   const drift = withRenameSources(enforced, effects, authored);
 
   const findings: DriftFindings = { own: changes, authored, effects, drift };
-  if (refused.length > 0) findings.decision = decide(refused, judgement);
+  if (refused.length > 0) findings.decision = decide(refused, decisionContext);
   if (drift.size === 0) return findings;
   if (await touchesMovedTree(drift, git.moved, git.revisions)) {
     findings.holdCause = 'HEAD has moved, and restoring part of the tracked tree would mix two commits';

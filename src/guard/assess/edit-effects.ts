@@ -3,19 +3,19 @@ import type { FileEffect } from '../../core/effects';
 import { hashOf } from '../../core/entries';
 import { contentOf } from '../../platform/files';
 import type { EditPlan, PlannedChange } from '../contracts';
-import type { Survey } from './effect-resolver';
+import type { EffectResolver } from './effect-resolver';
 
 const DIFF_TIMEOUT_MS = 200;
 
-export async function effectsOfEdit(plan: EditPlan, survey: Survey): Promise<FileEffect[]> {
+export async function effectsOfEdit(plan: EditPlan, resolver: EffectResolver): Promise<FileEffect[]> {
   const { changes, reads, contents } = plan;
-  const effects = await survey.effectsOfChanges(changes, { contents });
+  const effects = await resolver.effectsOfChanges(changes, { contents });
   effects.forEach((effect, position) => {
     const change = changes[position];
-    if (change?.buffer && survey.isUnsaved(effect.path) && keepsUnsavedTyping(change, plan))
+    if (change?.buffer && resolver.isUnsaved(effect.path) && keepsUnsavedTyping(change, plan))
       delete effect.loses;
   });
-  return [...effects, ...reads.map((path) => survey.effectOf({ operation: 'read', path }))];
+  return [...effects, ...reads.map((path) => resolver.effectOf({ operation: 'read', path }))];
 }
 
 /** Whether every line that the person has typed but not saved is still there after the edit. */

@@ -8,13 +8,13 @@ import { UserError } from '../../platform/errors';
 import { statOf, walk } from '../../platform/files';
 import { resolveEntry, resolvePath } from '../../platform/resolve-path';
 import type { EditPlan, PlannedChange } from '../contracts';
-import { MAX_PATHS, type Survey } from './effect-resolver';
+import { MAX_PATHS, type EffectResolver } from './effect-resolver';
 
 const UNKNOWN_RESULT = 'The result of this edit cannot be worked out beforehand. The agent asked for:';
 const NEW_FILE_MODE = 0o644;
 const NEW_FOLDER: Entry = { type: 'dir', mode: 0o755 };
 
-export function planEdit(proposed: readonly Change[], survey: Survey): EditPlan {
+export function planEdit(proposed: readonly Change[], resolver: EffectResolver): EditPlan {
   const planned = new Map<string, PlannedChange>();
   const contents = new Map<string, Buffer>();
   const reads: string[] = [];
@@ -40,7 +40,7 @@ export function planEdit(proposed: readonly Change[], survey: Survey): EditPlan 
     [...new Set([...onDisk, ...[...planned.keys()].filter((path) => isInside(path, top))])].filter((path) =>
       planned.has(path) ? planned.get(path)?.after : true,
     );
-  const remove = (top: string) => tree(top, survey.expand(top)).forEach((path) => put(path, undefined));
+  const remove = (top: string) => tree(top, resolver.expand(top)).forEach((path) => put(path, undefined));
 
   const steps = proposed.map(resolveChange);
   for (const step of steps) {

@@ -39,7 +39,7 @@ export interface Touch {
   disarms?: boolean;
 }
 
-export interface SurveyContext {
+export interface ResolverContext {
   classifier: Classifier;
   scopes: string[][];
   authorships: Authorship[];
@@ -58,11 +58,11 @@ export interface History {
 }
 
 /** Turns touches into effects. Edits, commands and observed changes all pass here, so they are judged alike. */
-export class Survey {
+export class EffectResolver {
   readonly classifier: Classifier;
   readonly switches: SwitchCheck;
 
-  constructor(private readonly context: SurveyContext) {
+  constructor(private readonly context: ResolverContext) {
     this.classifier = context.classifier;
     this.switches = new SwitchCheck(context.classifier);
   }

@@ -7,7 +7,7 @@ import { askGit, headOf, isObjectId, type AskGit } from '../../platform/git';
 import type { Heads } from '../../runguard/checkpoints';
 import { damagedGitFolders, SUBMODULE_SETTINGS } from '../../runguard/git-internals';
 import { committedVersions } from './committed';
-import type { History, Survey } from './effect-resolver';
+import type { EffectResolver, History } from './effect-resolver';
 
 /** What Git's own bookkeeping explains in a set of observed changes. */
 export interface GitAccount {
@@ -30,7 +30,7 @@ interface GitChange extends PathChange {
 export async function accountForGit(
   changes: readonly PathChange[],
   heads: Heads,
-  survey: Survey,
+  resolver: EffectResolver,
   history: History,
 ): Promise<GitAccount> {
   const git = history.git ?? askGit;
@@ -40,7 +40,7 @@ export async function accountForGit(
     revisions: (repository) => safe.get(repository) ?? ['HEAD'],
   };
   const safe = new Map<string, string[]>();
-  const byRepository = groupByRepository(changes, survey, history);
+  const byRepository = groupByRepository(changes, resolver, history);
   for (const repository of new Set([...Object.keys(heads), ...byRepository.keys()])) {
     const own = byRepository.get(repository) ?? [];
     // Nothing is bookkeeping in a repository that has lost its history.
@@ -64,7 +64,7 @@ export async function accountForGit(
     if (sources.length === 0) continue;
     const files = changes.filter(({ path }) => path.startsWith(repository + sep) && !gitFolderOf(path));
     const kept = safe.get(repository) ?? [];
-    for (const path of await checkedOut(files, kept, sources, survey, history)) account.ordinary.add(path);
+    for (const path of await checkedOut(files, kept, sources, resolver, history)) account.ordinary.add(path);
   }
   return account;
 }
@@ -73,7 +73,7 @@ const isNewHead = ({ name, before }: GitChange) => name === 'HEAD' && !before;
 
 function groupByRepository(
   changes: readonly PathChange[],
-  survey: Survey,
+  resolver: EffectResolver,
   history: History,
 ): Map<string, GitChange[]> {
   const groups = new Map<string, GitChange[]>();
@@ -82,7 +82,7 @@ function groupByRepository(
     if (!folder) continue;
     const text = (side: 'before' | 'after') => {
       const entry = change[side];
-      return (entry && survey.contentAt({ path: change.path, entry }, history)?.toString()) ?? '';
+      return (entry && resolver.contentAt({ path: change.path, entry }, history)?.toString()) ?? '';
     };
     const repository = folder.slice(0, -5);
     groups
@@ -186,7 +186,7 @@ async function changesOnlyPlainSettings(
 
 /**
  * The commits from which a switch, merge or pull may have taken files. A commit made in this very
- * window is not among them, or committing a forbidden change would excuse it.
+ * checkpoint is not among them, or committing a forbidden change would excuse it.
  */
 async function incomingCommits(
   repository: string,
@@ -219,12 +219,12 @@ async function checkedOut(
   files: readonly PathChange[],
   kept: string[],
   sources: string[],
-  survey: Survey,
+  resolver: EffectResolver,
   history: History,
 ): Promise<string[]> {
   const versionOf = (path: string, entry: Entry | undefined) => ({
     path,
-    content: entry && survey.contentAt({ path, entry }, history),
+    content: entry && resolver.contentAt({ path, entry }, history),
   });
   const isFile = ({ before, after }: PathChange) => before?.type !== 'dir' && after?.type !== 'dir';
   const pairs = files.filter(isFile).map(({ path, before, after }) => ({

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { below } from '../../core/paths';
-import type { Terrain } from '../../core/policy/classify';
+import type { RepositoryFacts } from '../../core/policy/classify';
 import { stampOf, statOf } from '../../platform/files';
 import { askGitSync, gitFolders } from '../../platform/git';
 
@@ -23,7 +23,7 @@ function trackedPaths(repository: string): Set<string> | undefined {
 }
 
 /** Answers the classifier from the disk. Its memory is meant to last for one decision or scan. */
-export class DiskTerrain implements Terrain {
+export class DiskRepositoryFacts implements RepositoryFacts {
   private readonly repositories = new Map<string, string | undefined>();
   private readonly tracked = new Map<string, Set<string> | undefined>();
 

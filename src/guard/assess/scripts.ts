@@ -4,7 +4,7 @@ import type { Entry } from '../../core/entries';
 import { capture } from '../../platform/capture';
 import { contentOf } from '../../platform/files';
 import { contentKey } from '../state/authorship';
-import type { Survey } from './effect-resolver';
+import type { EffectResolver } from './effect-resolver';
 
 /** Digests of the code in the scripts that a command names. Of a package.json, only its scripts count. */
 export function scriptDigests(paths: readonly string[]): Record<string, string> {
@@ -15,15 +15,19 @@ export function scriptDigests(paths: readonly string[]): Record<string, string> 
   return Object.fromEntries(paths.map((path) => [path, digestOf(path)]));
 }
 
-export const isAgentsScript = (path: string, survey: Survey): boolean =>
-  survey.agentsWorkAt(path, capture(path, sha256)) !== undefined;
+export const isAgentsScript = (path: string, resolver: EffectResolver): boolean =>
+  resolver.agentsWorkAt(path, capture(path, sha256)) !== undefined;
 
-export function agentChanged(path: string, entries: readonly string[] | undefined, survey: Survey): boolean {
+export function agentChanged(
+  path: string,
+  entries: readonly string[] | undefined,
+  resolver: EffectResolver,
+): boolean {
   const entry = capture(path, sha256);
-  const work = survey.agentsWorkAt(path, entry);
+  const work = resolver.agentsWorkAt(path, entry);
   if (!work || !entry) return false;
   const codeOf = (at: string, version?: Entry) => {
-    const text = version && survey.contentAt({ path: at, entry: version })?.toString();
+    const text = version && resolver.contentAt({ path: at, entry: version })?.toString();
     return basename(path) === 'package.json' ? scriptsIn(text ?? '{}', entries) : text;
   };
   return codeOf(path, entry) !== codeOf(work.origin?.path ?? path, work.origin?.entry);

@@ -57,7 +57,7 @@ export class SwitchCheck {
     if (operation === 'create' && this.fileAt(path)?.shadows) return true;
     const format = directory ? undefined : this.formatOf(path);
     const old = format && outcomes.length > 0 ? textAt(path) : undefined;
-    const judge = (outcome: Outcome) => {
+    const assessor = (outcome: Outcome) => {
       if (outcome.kind === 'access') return this.holdsArmed(path);
       if (outcome.kind === 'link') return this.isDisarmedByLink(path, outcome.target, operation === 'modify');
       if (!format) return false;
@@ -65,7 +65,7 @@ export class SwitchCheck {
       // Start-up files hold no hooks, so a review and RunGuard's check are enough for them.
       return text !== undefined ? disarms(format, old, text) : format === 'startup' ? false : undefined;
     };
-    const answers = outcomes.map(judge);
+    const answers = outcomes.map(assessor);
     return answers.includes(true) || (answers.includes(undefined) ? undefined : false);
   }
 

@@ -5,18 +5,18 @@ import type { Policy } from '../../core/policy/policy';
 import type { Action } from '../../core/proposal';
 import { patternTest } from '../../core/wildcard';
 import { resolveEntry, resolvePath } from '../../platform/resolve-path';
-import type { Survey } from './effect-resolver';
+import type { EffectResolver } from './effect-resolver';
 
 /** The effects of a read, a fetch, or a tool that Firebreak knows only by name. */
 export function effectsOfTool(
   action: Extract<Action, { kind: 'read' | 'fetch' | 'tool' }>,
-  survey: Survey,
+  resolver: EffectResolver,
   policy: Policy,
   secrets: () => string[],
 ): Effect[] {
   const read = (path: string) =>
     [...new Set([resolvePath(path), resolveEntry(path)])].map((each) =>
-      survey.effectOf({ operation: 'read', path: each }),
+      resolver.effectOf({ operation: 'read', path: each }),
     );
   if (action.kind === 'read') return action.paths.flatMap(read);
   if (action.kind === 'tool')

@@ -1,9 +1,9 @@
 import type { Receipt } from '../../core/receipt';
-import type { Answer, Settlement } from '../../protocol/guard-api';
-import type { Admission } from './dispatcher';
+import type { FinishResult, ProposeResult } from '../../protocol/guard-api';
+import type { DispatchResult } from './dispatcher';
 
 /** What an agent is told about a receipt. */
-export function answerFor({ receipt, running, landed }: Admission): Answer {
+export function answerFor({ receipt, running, landed }: DispatchResult): ProposeResult {
   const { id, verdict, rule, reason, outcome } = receipt;
   return {
     id,
@@ -17,9 +17,9 @@ export function answerFor({ receipt, running, landed }: Admission): Answer {
   };
 }
 
-export const answerOf = (receipt: Receipt): Answer => answerFor({ receipt, running: false });
+export const answerOf = (receipt: Receipt): ProposeResult => answerFor({ receipt, running: false });
 
-export function settlementOf(receipt: Receipt): Settlement {
+export function finishResultOf(receipt: Receipt): FinishResult {
   return { outcome: receipt.outcome, message: receipt.outcome === 'kept' ? undefined : messageFor(receipt) };
 }
 

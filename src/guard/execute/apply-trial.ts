@@ -5,16 +5,16 @@ import { ancestry, innermost, isInside } from '../../core/paths';
 import type { Classifier } from '../../core/policy/classify';
 import { statOf } from '../../platform/files';
 import { replace, writeEntries } from '../../runguard/write-entries';
-import type { EditPlan, Measured } from '../contracts';
+import type { EditPlan, TrialResult } from '../contracts';
 
 const isGitObject = (path: string) => /\/\.git\/(modules\/.+\/)?objects\//.test(path);
 
 /** Applies a trial's changes to the real tree, so that the command need not run twice. */
-export class Landing {
+export class TrialApplier {
   private changes: PathChange[];
 
   constructor(
-    private readonly measured: Measured,
+    private readonly measured: TrialResult,
     private readonly classifier: Classifier,
   ) {
     this.changes = measured.changes;

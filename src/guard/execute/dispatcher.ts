@@ -4,38 +4,38 @@ import type { Proposal } from '../../core/proposal';
 import type { Receipt } from '../../core/receipt';
 import { messageOf } from '../../platform/errors';
 import { isDiskFull, unlessDiskFull, type Reserve } from '../../platform/reserve';
-import type { Answer } from '../../protocol/guard-api';
+import type { ProposeResult } from '../../protocol/guard-api';
 import type { RunGuard } from '../../runguard/runguard';
 import type { BlobStore } from '../../runguard/store';
-import { admittedBy, sightFor } from '../assess/approved-writes';
-import { isPureRead, type Judge } from '../assess/assessor';
-import type { Assessment, EditPlan, Executor, Measured } from '../contracts';
+import { approvedWritesOf, scanModeFor } from '../assess/approved-writes';
+import { isPureRead, type Assessor } from '../assess/assessor';
+import type { Assessment, EditPlan, Executor, TrialResult } from '../contracts';
 import type { Receipts } from '../receipts/receipts';
-import type { People } from '../state/editor-sessions';
+import type { EditorSessions } from '../state/editor-sessions';
 import type { OpenActions } from '../state/open-actions';
-import { extendEditWindow, openEditWindow } from '../verify/edit-checkpoint';
-import type { Settler } from '../verify/verifier';
-import { Landing } from './apply-trial';
+import { extendEditCheckpoint, openEditCheckpoint } from '../verify/edit-checkpoint';
+import type { Verifier } from '../verify/verifier';
+import { TrialApplier } from './apply-trial';
 import { writeSteps } from './writer';
 
-const EDIT_WINDOW_MS = 60_000;
-const COMMAND_WINDOW_MS = 10 * 60_000;
+const EDIT_CHECKPOINT_MS = 60_000;
+const COMMAND_CHECKPOINT_MS = 10 * 60_000;
 
 /** An action under way has no outcome yet. */
-export interface Admission {
+export interface DispatchResult {
   running: boolean;
-  landed?: Answer['landed'];
+  landed?: ProposeResult['landed'];
   receipt: Receipt;
 }
 
 export interface DispatcherParts {
-  judge: Judge;
+  assessor: Assessor;
   runGuard: RunGuard;
   store: BlobStore;
-  people: People;
+  editors: EditorSessions;
   actions: OpenActions;
   receipts: Receipts;
-  settler: Settler;
+  verifier: Verifier;
   reserve: Reserve;
 }
 
@@ -45,8 +45,8 @@ export class Dispatcher {
 
   constructor(private readonly parts: DispatcherParts) {}
 
-  async admit(assessment: Assessment, draft: Receipt, executor: Executor): Promise<Admission> {
-    const { runGuard, actions, receipts, settler } = this.parts;
+  async admit(assessment: Assessment, draft: Receipt, executor: Executor): Promise<DispatchResult> {
+    const { runGuard, actions, receipts, verifier } = this.parts;
     if (isPureRead(assessment)) return this.admitRead(assessment, draft);
     const continues = actions.get(draft.id) !== undefined;
     let plan: EditPlan | undefined;
@@ -55,11 +55,11 @@ export class Dispatcher {
       if (!assessment.plan)
         await runGuard.begin(
           draft.id,
-          sightFor(assessment.learnt, { ...assessment, admitted: admittedBy(assessment) }),
+          scanModeFor(assessment.learnt, { ...assessment, admitted: approvedWritesOf(assessment) }),
         );
       plan = this.open(assessment, draft, executor);
     } catch (error) {
-      if (continues) await settler.finish(draft.id, {});
+      if (continues) await verifier.finish(draft.id, {});
       if (!assessment.plan) await runGuard.end(draft.id);
       // An approval that found no room is not spent: its item waits on.
       if (isDiskFull(error) && draft.review && !continues) throw error;
@@ -72,37 +72,37 @@ export class Dispatcher {
       if (executor === 'sink') writeSteps(plan.steps);
       else await executor(plan);
     } catch (error) {
-      return { running: false, receipt: await settler.finish(draft.id, { sinkFailure: messageOf(error) }) };
+      return { running: false, receipt: await verifier.finish(draft.id, { writeFailure: messageOf(error) }) };
     }
-    return { running: false, receipt: await settler.finish(draft.id, {}) };
+    return { running: false, receipt: await verifier.finish(draft.id, {}) };
   }
 
   /** Applies what a command did in the fork, in place of running it again. */
-  async land(assessment: Assessment, measured: Measured, draft: Receipt): Promise<Admission> {
-    const { judge, receipts, settler } = this.parts;
-    const landing = new Landing(measured, judge.classifier(assessment.terms.policy));
+  async land(assessment: Assessment, measured: TrialResult, draft: Receipt): Promise<DispatchResult> {
+    const { assessor, receipts, verifier } = this.parts;
+    const applier = new TrialApplier(measured, assessor.classifier(assessment.terms.policy));
     try {
-      const conflicts = await landing.conflicts();
+      const conflicts = await applier.conflicts();
       if (conflicts.length > 0)
         throw new Error(
           `there is a conflict, because ${receipts.name(conflicts)} changed while it was being measured`,
         );
-      this.open(assessment, draft, 'sink', landing.plan);
+      this.open(assessment, draft, 'sink', applier.plan);
     } catch (error) {
       return { running: false, receipt: receipts.file(didNotRun(draft, error)) };
     }
     const { exitCode = 1, output } = measured.trial.observation;
     try {
-      landing.write();
+      applier.write();
     } catch (error) {
-      return { running: false, receipt: await settler.finish(draft.id, { sinkFailure: messageOf(error) }) };
+      return { running: false, receipt: await verifier.finish(draft.id, { writeFailure: messageOf(error) }) };
     }
-    const receipt = await settler.finish(draft.id, { exitCode });
+    const receipt = await verifier.finish(draft.id, { exitCode });
     return { running: false, receipt, landed: receipt.outcome === 'kept' ? { exitCode, output } : undefined };
   }
 
-  /** A read has nothing to check afterwards, so it opens no window and its receipt is complete at once. */
-  private admitRead(assessment: Assessment, draft: Receipt): Admission {
+  /** A read has nothing to check afterwards, so it opens no checkpoint and its receipt is complete at once. */
+  private admitRead(assessment: Assessment, draft: Receipt): DispatchResult {
     const { receipts } = this.parts;
     try {
       const { capability } = this.authorize(assessment);
@@ -122,11 +122,11 @@ export class Dispatcher {
 
   /** Issues a capability for what was judged, and redeems it against what is there now. */
   private authorize(assessment: Assessment) {
-    const { judge } = this.parts;
+    const { assessor } = this.parts;
     const { proposal } = assessment;
     const capability = this.authority.issue(bindingOf(proposal, assessment));
-    const terms = judge.terms(proposal);
-    const present = judge.locate(proposal, terms, Object.keys(assessment.trust?.scripts ?? {}));
+    const terms = assessor.policyContext(proposal);
+    const present = assessor.locate(proposal, terms, Object.keys(assessment.trust?.scripts ?? {}));
     this.authority.redeem(capability, bindingOf(proposal, { ...present, terms }));
     return {
       terms,
@@ -140,17 +140,17 @@ export class Dispatcher {
     assessment: Assessment,
     draft: Receipt,
     executor: Executor,
-    landing?: EditPlan,
+    trialPlan?: EditPlan,
   ): EditPlan | undefined {
-    const { store, people, actions, settler, reserve } = this.parts;
+    const { store, editors, actions, verifier, reserve } = this.parts;
     reserve.ensure();
-    const { terms, plan = landing, capability } = this.authorize(assessment);
+    const { terms, plan = trialPlan, capability } = this.authorize(assessment);
     const now = Date.now();
     // After a hook, the agent's own permission prompt may keep an edit waiting.
-    const expiresAt = now + (plan && !assessment.proposal.call ? EDIT_WINDOW_MS : COMMAND_WINDOW_MS);
+    const expiresAt = now + (plan && !assessment.proposal.call ? EDIT_CHECKPOINT_MS : COMMAND_CHECKPOINT_MS);
     const streaming = actions.get(draft.id);
     if (streaming?.edit && plan) {
-      extendEditWindow(streaming.edit, plan);
+      extendEditCheckpoint(streaming.edit, plan);
       streaming.expiresAt = expiresAt;
     } else {
       const at = new Date(now).toISOString();
@@ -166,12 +166,12 @@ export class Dispatcher {
         terms,
         openedAt: now,
         expiresAt,
-        admitted: admittedBy(assessment),
+        admitted: approvedWritesOf(assessment),
         call: assessment.proposal.call,
-        edit: plan && openEditWindow(plan, store, people.isUnsaved),
+        edit: plan && openEditCheckpoint(plan, store, editors.isUnsaved),
       });
     }
-    if (plan) settler.expect(draft.id, plan);
+    if (plan) verifier.expect(draft.id, plan);
     return plan;
   }
 }

@@ -20,14 +20,14 @@ export function receiptHandlers(
   parts: HistoryParts,
   { isHidden, discreet }: Discretion,
 ): Handlers<ReceiptApi> {
-  const { receipts, site } = parts;
+  const { receipts, workspaceInfo } = parts;
   const summaries = new Summaries(parts);
   return {
     receipts: ({ limit, before }) => receipts.ledger.page(limit, before),
     search: (request) => search(request, parts),
     agents: () => agentsIn(receipts.ledger),
     receipt: ({ id }) => receipts.get(id),
-    diffs: ({ id }) => allSides(parts, id).map((sides) => discreet(diffOf(sides, site.label))),
+    diffs: ({ id }) => allSides(parts, id).map((sides) => discreet(diffOf(sides, workspaceInfo.label))),
     sides({ id, path }) {
       const sides = allSides(parts, id).find((each) => each.path === path);
       if (!sides || isHidden(path)) throw new UserError(`${id} does not change ${path}.`);

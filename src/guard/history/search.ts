@@ -6,11 +6,11 @@ import type { ReceiptApi, ReceiptPage } from '../../protocol/timeline-api';
 import type { Ledger } from '../receipts/ledger';
 import type { Receipts } from '../receipts/receipts';
 import { redactorFor, type Redact } from '../state/redactor';
-import type { Site } from '../state/workspace-info';
+import type { WorkspaceInfo } from '../state/workspace-info';
 import { newestFirst, SLICE } from './walk';
 
 export interface SearchParts {
-  site: Site;
+  workspaceInfo: WorkspaceInfo;
   receipts: Receipts;
 }
 
@@ -19,9 +19,9 @@ const SLICES_PER_CALL = 25;
 
 export async function search(
   { filter, limit, before, forExport }: Params<ReceiptApi, 'search'>,
-  { receipts: { ledger }, site }: SearchParts,
+  { receipts: { ledger }, workspaceInfo }: SearchParts,
 ): Promise<ReceiptPage> {
-  const matches = matcherFor(filter, site.label);
+  const matches = matcherFor(filter, workspaceInfo.label);
   const found: Receipt[] = [];
   let next = before;
   for (let slice = 0; slice < SLICES_PER_CALL && found.length < limit; slice++) {
@@ -34,7 +34,7 @@ export async function search(
     if (next === undefined) break;
     await nextTurn();
   }
-  return { receipts: forExport ? await redacted(found, redactorFor(site)) : found, next };
+  return { receipts: forExport ? await redacted(found, redactorFor(workspaceInfo)) : found, next };
 }
 
 async function redacted(receipts: Receipt[], redact: Redact): Promise<Receipt[]> {

@@ -10,7 +10,7 @@ import type { RunFile, RunSummary } from '../../protocol/timeline-api';
 import type { BlobStore } from '../../runguard/store';
 import type { Sides } from '../contracts';
 import type { Receipts } from '../receipts/receipts';
-import type { Site } from '../state/workspace-info';
+import type { WorkspaceInfo } from '../state/workspace-info';
 import { storedSides } from './stored-sides';
 import { findRun, receiptsOf } from './walk';
 
@@ -19,7 +19,7 @@ const COUNT_TIMEOUT_MS = 100;
 const REVISIONS_KEPT = 8;
 
 export interface SummariesParts {
-  site: Site;
+  workspaceInfo: WorkspaceInfo;
   receipts: Receipts;
   store: BlobStore;
 }
@@ -31,7 +31,7 @@ export class Summaries {
   constructor(private readonly parts: SummariesParts) {}
 
   async of(id: string): Promise<RunSummary> {
-    const { receipts, store, site } = this.parts;
+    const { receipts, store, workspaceInfo } = this.parts;
     const run = await findRun(id, receipts.ledger);
     const tally = new Tally();
     const net = new Map<string, PathChange>();
@@ -50,7 +50,9 @@ export class Summaries {
     const listed = changes.slice(0, MAX_FILES);
     const files: RunFile[] = [];
     for (const change of listed) {
-      files.push(...storedSides([change], store).map((sides) => fileOf(sides, site.label(change.path))));
+      files.push(
+        ...storedSides([change], store).map((sides) => fileOf(sides, workspaceInfo.label(change.path))),
+      );
       await nextTurn();
     }
     const total = (count: 'added' | 'removed') => files.reduce((sum, file) => sum + file[count], 0);

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Receipt } from '../../core/receipt';
-import { belongsTo, namedRunOf, stretchesOf, type Run } from '../../core/timeline';
+import { belongsTo, namedRunOf, stretchesOf, type ReceiptGroup } from '../../core/timeline';
 import { UserError } from '../../platform/errors';
 import type { Ledger } from '../receipts/ledger';
 
@@ -17,12 +17,12 @@ export async function* newestFirst(ledger: Ledger): AsyncGenerator<Receipt> {
   } while (before !== undefined);
 }
 
-export async function* receiptsOf(run: Run, ledger: Ledger): AsyncGenerator<Receipt> {
+export async function* receiptsOf(run: ReceiptGroup, ledger: Ledger): AsyncGenerator<Receipt> {
   for await (const receipt of newestFirst(ledger)) if (belongsTo(receipt, run)) yield receipt;
 }
 
 /** Takes the id of a run, a conversation or a receipt, or the start of one. */
-export async function findRun(id: string, ledger: Ledger): Promise<Run> {
+export async function findRun(id: string, ledger: Ledger): Promise<ReceiptGroup> {
   for await (const receipt of newestFirst(ledger)) {
     if (receipt.id.startsWith(id)) return namedRunOf(receipt) ?? stretchAround(receipt, ledger);
     for (const kind of ['run', 'conversation'] as const) {
@@ -33,7 +33,7 @@ export async function findRun(id: string, ledger: Ledger): Promise<Run> {
   throw new UserError(`No run, conversation or receipt has the id ${id}.`);
 }
 
-async function stretchAround(receipt: Receipt, ledger: Ledger): Promise<Run> {
+async function stretchAround(receipt: Receipt, ledger: Ledger): Promise<ReceiptGroup> {
   const loose = [{ id: receipt.id, at: receipt.at }];
   for await (const other of newestFirst(ledger))
     if (other.agent === receipt.agent && !namedRunOf(other)) loose.push({ id: other.id, at: other.at });

@@ -46,7 +46,7 @@ export class Firings {
     return firing.verdict;
   }
 
-  /** A call whose window has closed must not go ahead on its old answer. */
+  /** A call whose checkpoint has closed must not go ahead on its old answer. */
   forget(tag: CallTag): void {
     this.recent.delete(slotOf('before', tag));
   }

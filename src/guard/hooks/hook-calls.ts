@@ -8,11 +8,11 @@ import type { Receipt } from '../../core/receipt';
 import { privateFolder } from '../../platform/private-files';
 import type { Params } from '../../platform/rpc';
 import type { GuardApi } from '../../protocol/guard-api';
-import { settlementOf } from '../execute/answers';
+import { finishResultOf } from '../execute/answers';
 import type { Pipeline } from '../pipeline';
 import type { OpenAction, OpenActions } from '../state/open-actions';
-import type { Site } from '../state/workspace-info';
-import type { Settler } from '../verify/verifier';
+import type { WorkspaceInfo } from '../state/workspace-info';
+import type { Verifier } from '../verify/verifier';
 import { actionOf } from './actions';
 import { Batch, stillToCome, type Expected } from './batch';
 import { Firings } from './firings';
@@ -31,14 +31,14 @@ const ANSWER_MARGIN_MS = 1000;
 const HEARD_EVERY_MS = 5000;
 
 export interface HookCallsParts {
-  site: Site;
+  workspaceInfo: WorkspaceInfo;
   pipeline: Pipeline;
-  settler: Settler;
+  verifier: Verifier;
   actions: OpenActions;
   onChange: () => void;
 }
 
-/** Pairs agents' before- and after-events with the pipeline's decisions and RunGuard's windows. */
+/** Pairs agents' before- and after-events with the pipeline's decisions and RunGuard's checkpoints. */
 export class HookCalls {
   private readonly firings = new Firings();
   /** What each open edit is expected to leave, for the later edits of its batch. */
@@ -49,7 +49,7 @@ export class HookCalls {
   private readonly terminals: TerminalFolders;
 
   constructor(private readonly parts: HookCallsParts) {
-    this.terminals = new TerminalFolders(parts.site.workspace.stateDir);
+    this.terminals = new TerminalFolders(parts.workspaceInfo.workspace.stateDir);
   }
 
   async handle(request: Request, gone: Promise<void>): Promise<HookVerdict> {
@@ -83,7 +83,7 @@ export class HookCalls {
     { env, deadline }: Request,
     gone: Promise<void>,
   ): Promise<HookVerdict> {
-    const { site, pipeline, actions } = this.parts;
+    const { workspaceInfo, pipeline, actions } = this.parts;
     if (tag.lane !== undefined)
       await this.closeAbandoned(
         tag.conversation,
@@ -93,7 +93,7 @@ export class HookCalls {
     if (event.call.use.kind === 'command')
       for (const open of this.openIn(tag.conversation))
         if (open.receipt.learnt !== 'read' && actions.get(open.receipt.id))
-          this.noteIfDrifted(tag.conversation, await this.parts.settler.checkMeanwhile(open));
+          this.noteIfDrifted(tag.conversation, await this.parts.verifier.checkMeanwhile(open));
     for (const id of this.expectations.keys()) if (!actions.get(id)) this.expectations.delete(id);
     // An edit in a lane is over before the next call is made, whether or not it worked.
     const coming = this.openIn(tag.conversation).flatMap(({ receipt, call }) =>
@@ -104,8 +104,8 @@ export class HookCalls {
       return AFTER_THE_EDITS;
 
     const batch = new Batch(coming);
-    const folder = event.cwd ?? site.workspace.root;
-    const action = actionOf(event.call, folder, site.places.home, batch);
+    const folder = event.cwd ?? workspaceInfo.workspace.root;
+    const action = actionOf(event.call, folder, workspaceInfo.places.home, batch);
     if (!action) return PROCEED;
     if (action.kind === 'command' && action.cwd === undefined && !this.terminals.hasMoved(tag.conversation))
       action.cwd = folder;
@@ -130,29 +130,29 @@ export class HookCalls {
     // A command that fails has still run, so only a failed edit counts as not carried out.
     const ending = { exitCode, failed: failed && call.use.kind === 'edit', withholds: canWithhold };
     const receipts: Receipt[] = [];
-    for (const { receipt } of ended) receipts.push(await this.parts.settler.finish(receipt.id, ending));
+    for (const { receipt } of ended) receipts.push(await this.parts.verifier.finish(receipt.id, ending));
     return this.tell(tag.conversation, receipts);
   }
 
-  /** Closes windows whose after-event will not come. */
+  /** Closes checkpoints whose after-event will not come. */
   private async closeAbandoned(conversation: string, abandoned: readonly OpenAction[]): Promise<void> {
     for (const { receipt, edit, call } of abandoned) {
       if (call) this.firings.forget(call);
       this.noteIfDrifted(
         conversation,
-        await this.parts.settler.finish(receipt.id, { failed: edit !== undefined }),
+        await this.parts.verifier.finish(receipt.id, { failed: edit !== undefined }),
       );
     }
   }
 
   private noteIfDrifted(conversation: string, receipt: Receipt | undefined): void {
     if (!receipt || !needsTelling(receipt)) return;
-    const notice = `About "${receipt.summary.slice(0, 200)}": ${settlementOf(receipt).message}`;
+    const notice = `About "${receipt.summary.slice(0, 200)}": ${finishResultOf(receipt).message}`;
     this.notices.set(conversation, [...(this.notices.get(conversation) ?? []), notice]);
   }
 
   private tell(conversation: string, receipts: readonly Receipt[] = []): HookVerdict {
-    const own = receipts.filter(needsTelling).map((receipt) => settlementOf(receipt).message);
+    const own = receipts.filter(needsTelling).map((receipt) => finishResultOf(receipt).message);
     const messages = [...own, ...(this.notices.get(conversation) ?? [])];
     this.notices.delete(conversation);
     return messages.length > 0
@@ -168,9 +168,13 @@ export class HookCalls {
   private noteHeard(agent: string): void {
     if (Date.now() - (this.heard.get(agent) ?? 0) < HEARD_EVERY_MS) return;
     this.heard.set(agent, Date.now());
-    writeFileSync(join(privateFolder(join(this.parts.site.workspace.stateHome, 'heard')), agent), '.', {
-      mode: 0o600,
-    });
+    writeFileSync(
+      join(privateFolder(join(this.parts.workspaceInfo.workspace.stateHome, 'heard')), agent),
+      '.',
+      {
+        mode: 0o600,
+      },
+    );
     this.parts.onChange();
   }
 }

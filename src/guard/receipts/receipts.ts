@@ -11,40 +11,40 @@ import { UserError } from '../../platform/errors';
 import { RecordFolder } from '../../platform/records';
 import type { Reserve } from '../../platform/reserve';
 import type { BlobStore } from '../../runguard/store';
-import type { Assessment, Measured, Terms } from '../contracts';
+import type { Assessment, PolicyContext, TrialResult } from '../contracts';
 import { redactorFor } from '../state/redactor';
 import { waived } from '../state/remembered';
-import type { Site } from '../state/workspace-info';
+import type { WorkspaceInfo } from '../state/workspace-info';
 import type { Ledger } from './ledger';
 
 const MAX_TEXT_LENGTH = 4000;
 
 export interface Subject extends Pick<Receipt, 'agent' | 'kind' | 'summary' | 'cwd' | 'learnt' | 'effects'> {
   id?: string;
-  terms: Terms;
+  terms: PolicyContext;
   decision: Decision;
   env?: Record<string, string>;
 }
 
 /** Drafts receipts, with secrets hidden, and files them in the ledger. */
 export class Receipts {
-  private readonly intents: RecordFolder<Receipt>;
-  private readonly intended: Map<string, Receipt>;
+  private readonly journalFolder: RecordFolder<Receipt>;
+  private readonly journalEntries: Map<string, Receipt>;
 
   constructor(
     readonly ledger: Ledger,
     private readonly store: BlobStore,
-    private readonly site: Site,
+    private readonly workspaceInfo: WorkspaceInfo,
     private readonly reserve: Reserve,
     private readonly onChange: () => void,
   ) {
-    this.intents = new RecordFolder(join(site.workspace.stateDir, 'intents'));
-    this.intended = new Map(this.intents.all().map((receipt) => [receipt.id, receipt]));
+    this.journalFolder = new RecordFolder(join(workspaceInfo.workspace.stateDir, 'intents'));
+    this.journalEntries = new Map(this.journalFolder.all().map((receipt) => [receipt.id, receipt]));
   }
 
   /** The restores and undos that were begun and have no receipt in the ledger yet. */
-  get announced(): Receipt[] {
-    return [...this.intended.values()];
+  get journaled(): Receipt[] {
+    return [...this.journalEntries.values()];
   }
 
   /** The receipt of an action that has not run. */
@@ -57,7 +57,7 @@ export class Receipts {
     summary,
     ...subject
   }: Subject): Promise<Receipt> {
-    const redact = redactorFor(this.site, env);
+    const redact = redactorFor(this.workspaceInfo, env);
     // Text is cut after redaction, so that a cut cannot leave half a secret unrecognised.
     const clean = async (text: string) => shorten(await redact(text.slice(0, 4 * MAX_TEXT_LENGTH)));
     const cleanEffect = async (effect: Effect) =>
@@ -111,11 +111,11 @@ export class Receipts {
 
   /** An allowed command's receipt will have its real diffs, so only a stopped one keeps the fork's. */
   async measurementOf(
-    { measurement, sides }: Measured,
+    { measurement, sides }: TrialResult,
     env: Subject['env'],
     decision?: Decision,
   ): Promise<Measurement> {
-    const redact = redactorFor(this.site, env);
+    const redact = redactorFor(this.workspaceInfo, env);
     const network = await Promise.all(
       measurement.network.map(async (each) => ({ ...each, sent: each.sent && (await redact(each.sent)) })),
     );
@@ -155,13 +155,13 @@ export class Receipts {
   }
 
   /** Stores the receipt that a restore or an undo will have, so that the next start can finish it. */
-  announce(receipt: Receipt): void {
-    this.intents.save(receipt.id, receipt);
-    this.intended.set(receipt.id, receipt);
+  journal(receipt: Receipt): void {
+    this.journalFolder.save(receipt.id, receipt);
+    this.journalEntries.set(receipt.id, receipt);
   }
 
   withdraw(id: string): void {
-    if (this.intended.delete(id)) this.intents.remove(id);
+    if (this.journalEntries.delete(id)) this.journalFolder.remove(id);
   }
 
   file(receipt: Receipt): Receipt {
@@ -179,7 +179,7 @@ export class Receipts {
 
   /** Names some paths for a sentence. */
   name(paths: readonly string[]): string {
-    return listSome(paths.map(this.site.label));
+    return listSome(paths.map(this.workspaceInfo.label));
   }
 
   private summarize(action: Action): string {
@@ -199,7 +199,7 @@ export class Receipts {
     return (
       listSome(
         action.changes.map(
-          (change) => `${verbs[change.op]} ${pathsOf(change).map(this.site.label).join(' to ')}`,
+          (change) => `${verbs[change.op]} ${pathsOf(change).map(this.workspaceInfo.label).join(' to ')}`,
         ),
       ) || 'Empty edit'
     );

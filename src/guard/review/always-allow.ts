@@ -3,7 +3,7 @@ import { isWrite } from '../../core/effects';
 import type { PolicyEdit } from '../../core/policy/edit';
 import type { Policy } from '../../core/policy/policy';
 import type { Receipt } from '../../core/receipt';
-import type { Judge } from '../assess/assessor';
+import type { Assessor } from '../assess/assessor';
 import type { Assessment } from '../contracts';
 
 /** `commands.trust` matches a command's first words, so only a line that is nothing but plain words is narrow. */
@@ -18,14 +18,14 @@ type Candidate =
 export async function alwaysAllowing(
   assessment: Assessment,
   receipt: Receipt,
-  judge: Judge,
+  assessor: Assessor,
 ): Promise<PolicyEdit | undefined> {
   for (const [section, list, value] of candidatesFor(assessment, receipt)) {
     const widen = (policy: Policy): Policy => {
       const lists = policy[section] as Record<string, string[]>;
       return { ...policy, [section]: { ...lists, [list]: [...(lists[list] ?? []), value] } };
     };
-    const { decision } = await judge.assess(assessment.proposal, widen);
+    const { decision } = await assessor.assess(assessment.proposal, widen);
     if (decision.verdict === 'ALLOW') return { keys: [section, list], value, isItem: true };
   }
   return undefined;

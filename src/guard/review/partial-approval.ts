@@ -1,7 +1,7 @@
 import { isInside } from '../../core/paths';
 import { pathsOf, type Proposal } from '../../core/proposal';
 import { UserError } from '../../platform/errors';
-import type { Judge } from '../assess/assessor';
+import type { Assessor } from '../assess/assessor';
 import type { Assessment } from '../contracts';
 import { isSplittable, type Pending } from './review-queue';
 
@@ -10,7 +10,7 @@ export async function chosenPart(
   item: Pending,
   whole: Assessment,
   paths: readonly string[],
-  judge: Judge,
+  assessor: Assessor,
 ): Promise<Assessment> {
   const { action } = whole.proposal;
   if (!isSplittable(item) || action.kind !== 'edit' || !whole.plan)
@@ -25,7 +25,7 @@ export async function chosenPart(
     pathsOf(steps[position] ?? change).some((top) => chosen.some((path) => isInside(path, top))),
   );
   const proposal: Proposal = { ...whole.proposal, action: { ...action, changes } };
-  const part = await judge.assess(proposal);
+  const part = await assessor.assess(proposal);
   const filesOf = ({ plan }: Assessment) =>
     plan?.changes
       .filter(({ before, after }) => (after ?? before)?.type !== 'dir')

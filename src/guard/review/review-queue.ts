@@ -7,10 +7,10 @@ import type { Receipt } from '../../core/receipt';
 import { UserError } from '../../platform/errors';
 import { RecordFolder } from '../../platform/records';
 import { isDiskFull } from '../../platform/reserve';
-import type { Answer, PendingItem } from '../../protocol/guard-api';
-import type { Admitted, Executor, Sides } from '../contracts';
+import type { PendingItem, ProposeResult } from '../../protocol/guard-api';
+import type { ApprovedWrites, Executor, Sides } from '../contracts';
 import { diffOf } from '../receipts/diffs';
-import type { Site } from '../state/workspace-info';
+import type { WorkspaceInfo } from '../state/workspace-info';
 
 const APPROVAL_LIFETIME_MS = 24 * 60 * 60_000;
 
@@ -22,7 +22,7 @@ export interface Pending {
   prior: string;
   sides: Sides[];
   /** What a command was seen to do. An approval covers that, though it is not measured again. */
-  admitted?: Admitted;
+  admitted?: ApprovedWrites;
   /** The policy line that would allow it from now on. */
   always?: PolicyEdit;
   /** Set on a command approved after its agent moved on: one identical retry may run. */
@@ -35,7 +35,7 @@ export interface Waiter {
   /** With the caller's environment, which the stored item lacks. */
   proposal: Proposal;
   until: number;
-  answer(answer: Answer): void;
+  answer(answer: ProposeResult): void;
 }
 
 /** Two proposals with one identity ask for exactly the same thing. */
@@ -53,10 +53,10 @@ export class ReviewQueue {
   private readonly shown = new WeakMap<Pending, { diffs: FileDiff[]; revision: string }>();
 
   constructor(
-    private readonly site: Site,
+    private readonly workspaceInfo: WorkspaceInfo,
     private readonly onChange: () => void,
   ) {
-    this.records = new RecordFolder(join(site.workspace.stateDir, 'pending'));
+    this.records = new RecordFolder(join(workspaceInfo.workspace.stateDir, 'pending'));
     const stored = this.records.all().sort((a, b) => a.receipt.at.localeCompare(b.receipt.at));
     this.items = new Map(stored.map((item) => [item.receipt.id, item]));
     this.dropLapsedApprovals();
@@ -129,7 +129,12 @@ export class ReviewQueue {
   }
 
   /** Resolves with the verdict, or with `meanwhile` at the deadline or when the agent goes away. */
-  wait(id: string, waiting: Omit<Waiter, 'answer'>, gone: Promise<void>, meanwhile: Answer): Promise<Answer> {
+  wait(
+    id: string,
+    waiting: Omit<Waiter, 'answer'>,
+    gone: Promise<void>,
+    meanwhile: ProposeResult,
+  ): Promise<ProposeResult> {
     return new Promise((resolve) => {
       this.waiters.get(id)?.answer(meanwhile);
       const giveUp = () => {
@@ -154,7 +159,7 @@ export class ReviewQueue {
     const { id, at, agent, kind, summary, cwd, effects, verdict, rule, reason, measurement, trust } =
       item.receipt;
     const shown = this.shown.get(item) ?? {
-      diffs: item.sides.map((sides) => diffOf(sides, this.site.label)),
+      diffs: item.sides.map((sides) => diffOf(sides, this.workspaceInfo.label)),
       revision: revisionOf(item),
     };
     this.shown.set(item, shown);

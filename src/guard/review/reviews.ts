@@ -4,24 +4,24 @@ import { UserError } from '../../platform/errors';
 import { resolvePath } from '../../platform/resolve-path';
 import { Serial } from '../../platform/serial';
 import type { ReviewResult } from '../../protocol/guard-api';
-import type { Judge } from '../assess/assessor';
+import type { Assessor } from '../assess/assessor';
 import type { Assessment, Executor } from '../contracts';
 import { answerFor, answerOf } from '../execute/answers';
 import type { Dispatcher } from '../execute/dispatcher';
 import { textOnDisk, writeSteps } from '../execute/writer';
 import type { Receipts } from '../receipts/receipts';
-import type { EditorWindow, People } from '../state/editor-sessions';
+import type { EditorPeer, EditorSessions } from '../state/editor-sessions';
 import { redactorFor } from '../state/redactor';
-import type { Site } from '../state/workspace-info';
+import type { WorkspaceInfo } from '../state/workspace-info';
 import { chosenPart } from './partial-approval';
 import { revisionOf, type Pending, type ReviewQueue } from './review-queue';
 import type { Streams } from './streams';
 
 export interface ReviewsParts {
-  site: Site;
-  judge: Judge;
+  workspaceInfo: WorkspaceInfo;
+  assessor: Assessor;
   queue: ReviewQueue;
-  people: People;
+  editors: EditorSessions;
   streams: Streams;
   receipts: Receipts;
   dispatcher: Dispatcher;
@@ -43,10 +43,10 @@ export class Reviews {
 
   approve(id: string, revision?: string, paths?: readonly string[]): Promise<ReviewResult> {
     return this.serial.run(async () => {
-      const { queue, judge, receipts, dispatcher } = this.parts;
+      const { queue, assessor, receipts, dispatcher } = this.parts;
       const item = queue.awaiting(id);
       const assessment = {
-        ...(await judge.assess(queue.waiterFor(item)?.proposal ?? item.proposal)),
+        ...(await assessor.assess(queue.waiterFor(item)?.proposal ?? item.proposal)),
         admitted: item.admitted,
       };
       const staleness = await this.staleness(item, assessment);
@@ -77,7 +77,7 @@ export class Reviews {
         receipts.file({ ...receipt, detail });
         return { result: 'approved', message: detail };
       }
-      const admission = await queue.takeFor(item, async (waiter) => {
+      const dispatched = await queue.takeFor(item, async (waiter) => {
         const admitted = await dispatcher.admit(
           assessment,
           receipt,
@@ -86,8 +86,8 @@ export class Reviews {
         waiter?.answer(answerFor(admitted));
         return admitted;
       });
-      if (admission.running) return { result: 'approved', message: 'Approved. The agent is going on.' };
-      const { outcome, detail = '' } = admission.receipt;
+      if (dispatched.running) return { result: 'approved', message: 'Approved. The agent is going on.' };
+      const { outcome, detail = '' } = dispatched.receipt;
       return outcome === 'kept'
         ? { result: 'approved', message: 'Approved and applied.' }
         : { result: 'stale', message: detail };
@@ -96,7 +96,7 @@ export class Reviews {
 
   reject(id: string, note?: string): Promise<ReviewResult> {
     return this.serial.run(async () => {
-      const cleanNote = note?.trim() ? await redactorFor(this.parts.site)(note.trim()) : undefined;
+      const cleanNote = note?.trim() ? await redactorFor(this.parts.workspaceInfo)(note.trim()) : undefined;
       this.close({ ...this.parts.queue.awaiting(id).receipt, review: reviewOf('rejected', cleanNote) });
       return { result: 'rejected', message: 'Rejected. Nothing was changed.' };
     });
@@ -108,8 +108,8 @@ export class Reviews {
     whole: Assessment,
     paths: readonly string[],
   ): Promise<ReviewResult> {
-    const { queue, judge, receipts, dispatcher } = this.parts;
-    const part = await chosenPart(item, whole, paths, judge);
+    const { queue, assessor, receipts, dispatcher } = this.parts;
+    const part = await chosenPart(item, whole, paths, assessor);
     const rest = item.sides.map(({ path }) => path).filter((path) => !paths.includes(path));
     const detail = `The user approved only ${receipts.name(paths)}, which is now applied, and rejected ${receipts.name(rest)}. Do not send this edit again.`;
     const review = { ...reviewOf('approved'), only: paths.slice(0, RECEIPT_LIST_LIMIT) };
@@ -136,25 +136,25 @@ export class Reviews {
     item: Pending,
     { decision, target, prior, plan }: Assessment,
   ): Promise<string | undefined> {
-    const { site, people } = this.parts;
+    const { workspaceInfo, editors } = this.parts;
     if (decision.verdict === 'BLOCK') return `it is now blocked (${decision.reason})`;
     if (!plan && prior !== item.prior) return 'a script that the command runs changed after it was proposed';
     if (target !== item.target || prior !== item.prior)
-      return `${site.label(item.sides[0]?.path ?? '')}${item.sides.length > 1 ? ', or another of its files,' : ''} changed after this was proposed`;
+      return `${workspaceInfo.label(item.sides[0]?.path ?? '')}${item.sides.length > 1 ? ', or another of its files,' : ''} changed after this was proposed`;
     for (const change of plan?.changes ?? []) {
       const wasUnsaved = item.receipt.effects.some(
         (effect) => effect.kind === 'file' && effect.path === change.path && effect.loses === 'unsaved',
       );
-      if (!change.buffer && !wasUnsaved && people.isUnsaved(change.path))
-        return `${site.label(change.path)} now has unsaved changes`;
+      if (!change.buffer && !wasUnsaved && editors.isUnsaved(change.path))
+        return `${workspaceInfo.label(change.path)} now has unsaved changes`;
     }
     const { action } = item.proposal;
     for (const { path, base } of action.kind === 'edit' ? buffersOf(action.changes) : []) {
-      const inEditor = await this.windowFor(path)
+      const inEditor = await this.editorFor(path)
         ?.call('readBuffer', { path })
         .catch(() => null);
       if ((inEditor ?? textOnDisk(resolvePath(path))) !== base)
-        return `${site.label(path)} changed after this was proposed`;
+        return `${workspaceInfo.label(path)} changed after this was proposed`;
     }
     return undefined;
   }
@@ -162,18 +162,18 @@ export class Reviews {
   /** An editor applies late text edits where it can, so that encodings and unsaved typing are kept. */
   private lateExecutor({ proposal: { agent, action } }: Pick<Pending, 'proposal'>): Executor {
     const buffers = action.kind === 'edit' ? buffersOf(action.changes) : [];
-    const window = buffers[0] && this.windowFor(buffers[0].path);
-    if (!window) return 'sink';
+    const editor = buffers[0] && this.editorFor(buffers[0].path);
+    if (!editor) return 'sink';
     return async (plan) => {
-      const inEditor = await Promise.all(buffers.map(({ path }) => window.call('readBuffer', { path })));
+      const inEditor = await Promise.all(buffers.map(({ path }) => editor.call('readBuffer', { path })));
       if (inEditor.includes(null)) return writeSteps(plan.steps);
-      if (!(await window.call('writeBuffers', { agent, buffers })))
+      if (!(await editor.call('writeBuffers', { agent, buffers })))
         throw new Error('the document changed meanwhile');
       writeSteps(plan.steps.filter((step) => step.op !== 'buffer'));
     };
   }
 
-  private windowFor(path: string): EditorWindow | undefined {
-    return this.parts.people.windowWithUnsaved(resolvePath(path)) ?? this.parts.people.windows[0];
+  private editorFor(path: string): EditorPeer | undefined {
+    return this.parts.editors.withUnsaved(resolvePath(path)) ?? this.parts.editors.all[0];
   }
 }

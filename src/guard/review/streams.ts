@@ -3,7 +3,7 @@ import type { Proposal } from '../../core/proposal';
 import type { Receipt } from '../../core/receipt';
 import type { Assessment } from '../contracts';
 import type { OpenActions } from '../state/open-actions';
-import type { Settler } from '../verify/verifier';
+import type { Verifier } from '../verify/verifier';
 import type { ReviewQueue } from './review-queue';
 
 const MAX_STREAMS = 1000;
@@ -23,7 +23,7 @@ export class Streams {
   constructor(
     private readonly actions: OpenActions,
     private readonly queue: ReviewQueue,
-    private readonly settler: Settler,
+    private readonly verifier: Verifier,
   ) {}
 
   /** The receipt that this chunk continues, or the refusal that already stands for its stream. */
@@ -38,7 +38,7 @@ export class Streams {
       plan?.changes.every((change) => open.paths.includes(change.path));
     if (continues) return { id: stream.id };
     // The chunks so far have landed, and keep a receipt of their own.
-    await this.settler.finish(stream.id, {});
+    await this.verifier.finish(stream.id, {});
     return {};
   }
 

@@ -4,7 +4,7 @@ import { ifPresent, UserError } from '../../platform/errors';
 import { writeAtomically } from '../../platform/private-files';
 import { resolvePath } from '../../platform/resolve-path';
 import type { RunGuard } from '../../runguard/runguard';
-import type { People } from '../state/editor-sessions';
+import type { EditorSessions } from '../state/editor-sessions';
 import type { PolicySource } from '../state/policy-source';
 
 /** Changes the user's own policy file at their request, keeping its layout and comments. */
@@ -13,7 +13,7 @@ export class UserPolicy {
     private readonly parts: {
       policies: PolicySource;
       runGuard: RunGuard;
-      people: People;
+      editors: EditorSessions;
       onChange: () => void;
     },
   ) {}
@@ -22,7 +22,7 @@ export class UserPolicy {
   edited(edit: PolicyEdit): { file: string; content: Buffer } {
     // A link into a dotfiles folder stays a link.
     const file = resolvePath(this.parts.policies.current().status.userFile);
-    const isOpen = this.parts.people.isUnsaved(file);
+    const isOpen = this.parts.editors.isUnsaved(file);
     const content = isOpen
       ? undefined
       : withEdit(ifPresent(() => readFileSync(file)) ?? Buffer.from('version: 1\n'), edit);
@@ -35,7 +35,7 @@ export class UserPolicy {
 
   async apply(edit: PolicyEdit): Promise<void> {
     const { runGuard, onChange } = this.parts;
-    // Unannounced, the write would look like tampering in an open window.
+    // Unannounced, the write would look like tampering in an open checkpoint.
     await runGuard.writeAsPerson([this.edited(edit).file], () => {
       const { file, content } = this.edited(edit);
       writeAtomically(

@@ -8,68 +8,68 @@ import { checkedRoot } from '../../platform/workspace';
 import type { GuardApi, GuardStatus } from '../../protocol/guard-api';
 import { explainPath } from '../assess/explain';
 import type { Guard } from '../compose';
-import { settlementOf } from '../execute/answers';
+import { finishResultOf } from '../execute/answers';
 import { receiptHandlers } from '../history/handlers';
 import { revisionOf } from '../review/review-queue';
-import type { EditorWindow, OpenActivity } from '../state/editor-sessions';
+import type { EditorPeer, OpenActivity } from '../state/editor-sessions';
 import { previewUndo, undo } from '../undo';
 
 const deadlineAfter = (seconds = Infinity) => Date.now() + seconds * 1000;
 
 export function statusOf({
-  site,
+  workspaceInfo,
   policies,
   queue,
   holds,
   runs,
   actions,
-  measurer,
+  trials,
   remembered,
   storage,
 }: Guard): GuardStatus {
   return {
     pid: process.pid,
-    roots: site.places.roots,
+    roots: workspaceInfo.places.roots,
     policy: policies.current().status,
     pending: queue.view(),
     holds: holds.all,
     run: runs.status,
-    fork: measurer.status,
+    fork: trials.status,
     checkpoints: storage.status,
-    measuring: measurer.measuring,
+    measuring: trials.measuring,
     remembered: remembered.all,
     running: actions.all.map(({ receipt: { id, agent, summary } }) => ({ id, agent, summary })),
   };
 }
 
 /** The requests of one connection. */
-export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void): Handlers<GuardApi> {
+export function handlersFor(guard: Guard, client: EditorPeer, stop: () => void): Handlers<GuardApi> {
   const {
     pipeline,
-    settler,
+    verifier,
     reviews,
     runs,
-    people,
+    editors,
     receipts,
     queue,
-    site,
+    workspaceInfo,
     policies,
     holds,
     actions,
-    measurer,
+    trials,
     remembered,
   } = guard;
   const tied = new Set<string>();
   // The connection may have closed before the action was admitted.
   const tie = (id: string) => {
     tied.add(id);
-    client.closed.then(() => (tied.delete(id) ? settler.finish(id, {}) : undefined)).catch(console.error);
+    client.closed.then(() => (tied.delete(id) ? verifier.finish(id, {}) : undefined)).catch(console.error);
   };
 
   /** Agents use real terminals too, so a request from one does not prove a person. */
   async function requirePerson(question: string): Promise<void> {
     guard.hookCalls.forgetAnswers();
-    if (people.isAttached(client)) return;
+    if (editors.isAttached(client)) return;
     const refuseDuringCommand = () => {
       const running = actions.commands[0]?.receipt;
       if (running)
@@ -78,14 +78,14 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
         );
     };
     refuseDuringCommand();
-    const [window] = people.windows;
-    if (window && !(await window.call('confirm', { question })))
+    const [editor] = editors.all;
+    if (editor && !(await editor.call('confirm', { question })))
       throw new UserError('This was not confirmed in the Firebreak panel.');
   }
 
   /** An agent can run `firebreak pending` too, so only a window is shown a secret's content. */
   const isHidden = (path: string) =>
-    !people.isAttached(client) && guard.judge.classifier().classOf(path, 'read') === 'protected';
+    !editors.isAttached(client) && guard.assessor.classifier().classOf(path, 'read') === 'protected';
   const discreet = (diff: FileDiff): FileDiff =>
     isHidden(diff.path)
       ? { ...diff, lines: [], omitted: "A protected file's content is shown only in the panel." }
@@ -93,7 +93,7 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
 
   return {
     async propose({ proposal, wait, tied: isTied, lands }) {
-      if (people.isAttached(client)) {
+      if (editors.isAttached(client)) {
         const noted = runs.noteActivity(proposal.agent).catch(console.error);
         // The action that opens a run belongs to it, but an edit must not wait for the first checkpoint.
         if (!runs.status && guard.runGuard.progress.state === 'ready') await noted;
@@ -109,7 +109,7 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
     },
     async finish({ id, ...ending }) {
       tied.delete(id);
-      return settlementOf(await settler.finish(id, ending));
+      return finishResultOf(await verifier.finish(id, ending));
     },
     perform: ({ proposal, wait }) =>
       pipeline.submit(proposal, { executor: 'sink', deadline: deadlineAfter(wait), gone: client.closed }),
@@ -117,8 +117,8 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
     hook: (request) => (guard.storage.prepare(), guard.hookCalls.handle(request, client.closed)),
     check: ({ proposal }) => pipeline.check(proposal),
     measure: ({ proposal }) => pipeline.check(proposal, { gone: client.closed }),
-    cancelMeasurement: ({ id }) => (measurer.cancel(id), null),
-    probeFork: () => measurer.probe(),
+    cancelMeasurement: ({ id }) => (trials.cancel(id), null),
+    probeFork: () => trials.probe(),
 
     ping: () => null,
     status() {
@@ -197,27 +197,27 @@ export function handlersFor(guard: Guard, client: EditorWindow, stop: () => void
     },
 
     attach({ roots }) {
-      const checked = roots.map((root) => checkedRoot(root, site.workspace.stateHome));
-      site.setRoots([...people.roots, ...checked]);
-      people.attach(client, checked);
+      const checked = roots.map((root) => checkedRoot(root, workspaceInfo.workspace.stateHome));
+      workspaceInfo.setRoots([...editors.roots, ...checked]);
+      editors.attach(client, checked);
       guard.storage.prepare();
       // A remote probe would upload the workspace of every window that opens.
-      if (measurer.status.state === 'untried' && !measurer.status.remote) void measurer.probe();
+      if (trials.status.state === 'untried' && !trials.status.remote) void trials.probe();
       return statusOf(guard);
     },
-    unsaved: ({ paths }) => (people.setUnsaved(client, paths), null),
+    unsaved: ({ paths }) => (editors.setUnsaved(client, paths), null),
     async beginActivity({ id, activity }) {
-      people.begin(client, id, activity);
+      editors.begin(client, id, activity);
       // A command that only reads cannot be the author of any change.
       if (activity.kind === 'terminal' && activity.command.trim()) {
         const action = { kind: 'command', command: activity.command, shell: 'posix' } as const;
         const { learnt, effects } = await pipeline.check({ agent: 'user', action });
-        if (learnt === 'read' && onlyReads(effects)) people.dismiss(client, id);
+        if (learnt === 'read' && onlyReads(effects)) editors.dismiss(client, id);
       }
       return null;
     },
     async endActivity({ id }) {
-      await people.end(client, id, (activity) => accountFor(activity, guard));
+      await editors.end(client, id, (activity) => accountFor(activity, guard));
       return null;
     },
   };

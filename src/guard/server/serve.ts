@@ -8,7 +8,7 @@ import { Peer } from '../../platform/rpc';
 import type { Workspace } from '../../platform/workspace';
 import { parseRequest } from '../../protocol/schemas';
 import { createGuard, type Guard } from '../compose';
-import type { EditorWindow } from '../state/editor-sessions';
+import type { EditorPeer } from '../state/editor-sessions';
 import { finishStranded, recover } from '../upkeep/recovery';
 import { handlersFor } from './handlers';
 import { claimEndpoint } from './listen';
@@ -32,7 +32,7 @@ export async function serve(workspace: Workspace, installation: string): Promise
   const notify = () => {
     notifying ??= setTimeout(() => {
       notifying = undefined;
-      for (const window of guard.people.windows) window.call('changed', {}).catch(() => {});
+      for (const editor of guard.editors.all) editor.call('changed', {}).catch(() => {});
     }, NOTIFY_MS);
   };
   const guard = await onceThereIsRoom(server, workspace, () =>
@@ -50,7 +50,7 @@ export async function serve(workspace: Workspace, installation: string): Promise
   let clients = 0;
   let lastUsed = Date.now();
   server.on('connection', (socket) => {
-    const client: EditorWindow = new Peer(socket, async (name, input) => {
+    const client: EditorPeer = new Peer(socket, async (name, input) => {
       const [method, params] = parseRequest(name, input);
       if (method !== 'ping') lastUsed = Date.now();
       await recovered;
@@ -70,7 +70,7 @@ export async function serve(workspace: Workspace, installation: string): Promise
     if (stopping.signal.aborted || !existsSync(workspace.stateDir) || !existsSync(workspace.root)) break;
     const began = Date.now();
     watchPolicy();
-    await guard.settler.expireOverdue().catch(console.error);
+    await guard.verifier.expireOverdue().catch(console.error);
     await finishStranded(guard).catch(console.error);
     await guard.runs.look().catch(console.error);
     rest = Math.max(UPKEEP_MS, REST_FACTOR * (Date.now() - began));

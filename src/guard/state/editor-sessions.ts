@@ -1,9 +1,9 @@
 import { isAtOrBelow } from '../../core/paths';
 import { resolveEntry, resolvePath } from '../../platform/resolve-path';
 import type { Peer } from '../../platform/rpc';
-import type { Activity, WindowApi } from '../../protocol/guard-api';
+import type { Activity, EditorApi } from '../../protocol/guard-api';
 
-export type EditorWindow = Peer<WindowApi>;
+export type EditorPeer = Peer<EditorApi>;
 
 const FLUSH_TIMEOUT_MS = 5000;
 /** A terminal command that has run this long is taken for a server or watcher, not for the person's hands. */
@@ -15,46 +15,46 @@ const INTERACTIVE_PROGRAM =
 
 export type OpenActivity = Activity & { since: number };
 
-interface Presence {
+interface EditorSession {
   roots: string[];
   unsaved: Set<string>;
   activities: Map<string, OpenActivity>;
 }
 
 /** The attached editor windows, and what the person is doing in them. */
-export class People {
-  private readonly presences = new Map<EditorWindow, Presence>();
+export class EditorSessions {
+  private readonly sessions = new Map<EditorPeer, EditorSession>();
   private finishedCommands: { command: string; at: number }[] = [];
 
-  get windows(): EditorWindow[] {
-    return [...this.presences.keys()];
+  get all(): EditorPeer[] {
+    return [...this.sessions.keys()];
   }
 
   get roots(): string[] {
-    return [...this.presences.values()].flatMap((presence) => presence.roots);
+    return [...this.sessions.values()].flatMap((session) => session.roots);
   }
 
-  attach(window: EditorWindow, roots: string[]): void {
-    this.presences.set(window, { roots, unsaved: new Set(), activities: new Map() });
-    void window.closed.then(() => this.presences.delete(window));
+  attach(editor: EditorPeer, roots: string[]): void {
+    this.sessions.set(editor, { roots, unsaved: new Set(), activities: new Map() });
+    void editor.closed.then(() => this.sessions.delete(editor));
   }
 
-  isAttached(window: EditorWindow): boolean {
-    return this.presences.has(window);
+  isAttached(editor: EditorPeer): boolean {
+    return this.sessions.has(editor);
   }
 
-  setUnsaved(window: EditorWindow, paths: readonly string[]): void {
-    this.presenceOf(window).unsaved = new Set(paths.map((path) => resolvePath(path)));
+  setUnsaved(editor: EditorPeer, paths: readonly string[]): void {
+    this.sessionOf(editor).unsaved = new Set(paths.map((path) => resolvePath(path)));
   }
 
-  readonly isUnsaved = (path: string): boolean => this.windowWithUnsaved(path) !== undefined;
+  readonly isUnsaved = (path: string): boolean => this.withUnsaved(path) !== undefined;
 
-  windowWithUnsaved(path: string): EditorWindow | undefined {
-    for (const [window, { unsaved }] of this.presences) if (unsaved.has(path)) return window;
+  withUnsaved(path: string): EditorPeer | undefined {
+    for (const [editor, { unsaved }] of this.sessions) if (unsaved.has(path)) return editor;
     return undefined;
   }
 
-  begin(window: EditorWindow, id: string, activity: Activity): void {
+  begin(editor: EditorPeer, id: string, activity: Activity): void {
     const resolved =
       activity.kind === 'files'
         ? {
@@ -64,20 +64,20 @@ export class People {
         : activity;
     if (resolved.kind === 'terminal' && AGENT_PROGRAM.test(resolved.command.split(/\s+-|["']/)[0] ?? ''))
       return;
-    this.presenceOf(window).activities.set(id, { ...resolved, since: Date.now() });
+    this.sessionOf(editor).activities.set(id, { ...resolved, since: Date.now() });
   }
 
-  dismiss(window: EditorWindow, id: string): void {
-    this.presences.get(window)?.activities.delete(id);
+  dismiss(editor: EditorPeer, id: string): void {
+    this.sessions.get(editor)?.activities.delete(id);
   }
 
   /** The activity stays open, and so its changes stay the person's, until `account` is done with it. */
   async end(
-    window: EditorWindow,
+    editor: EditorPeer,
     id: string,
     account: (activity: OpenActivity) => Promise<void>,
   ): Promise<void> {
-    const { activities } = this.presenceOf(window);
+    const { activities } = this.sessionOf(editor);
     const activity = activities.get(id);
     if (!activity) return;
     if (activity.kind === 'terminal')
@@ -122,22 +122,20 @@ export class People {
 
   /** Waits for the windows to report what the person has done. False if one of them does not answer. */
   async flush(): Promise<boolean> {
-    if (this.presences.size === 0) return true;
+    if (this.sessions.size === 0) return true;
     let timer: NodeJS.Timeout | undefined;
     const late = new Promise<boolean>((resolve) => (timer = setTimeout(resolve, FLUSH_TIMEOUT_MS, false)));
-    const answered = Promise.allSettled(this.windows.map((window) => window.call('flush', {}))).then(
-      () => true,
-    );
+    const answered = Promise.allSettled(this.all.map((editor) => editor.call('flush', {}))).then(() => true);
     return Promise.race([answered, late]).finally(() => clearTimeout(timer));
   }
 
   private activities() {
-    return [...this.presences.values()].flatMap((presence) => [...presence.activities.values()]);
+    return [...this.sessions.values()].flatMap((session) => [...session.activities.values()]);
   }
 
-  private presenceOf(window: EditorWindow): Presence {
-    const presence = this.presences.get(window);
-    if (!presence) throw new Error('Only an attached editor window can report this.');
-    return presence;
+  private sessionOf(editor: EditorPeer): EditorSession {
+    const session = this.sessions.get(editor);
+    if (!session) throw new Error('Only an attached editor window can report this.');
+    return session;
   }
 }

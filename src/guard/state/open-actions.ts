@@ -3,17 +3,17 @@ import { basename, join } from 'node:path';
 import type { CallTag } from '../../core/proposal';
 import type { Receipt } from '../../core/receipt';
 import { RecordFolder } from '../../platform/records';
-import type { Admitted, EditWindow, Terms } from '../contracts';
+import type { ApprovedWrites, EditCheckpoint, PolicyContext } from '../contracts';
 
 /** An admitted action that has not finished. It is stored, so that a restarted guard still checks it. */
 export interface OpenAction {
   receipt: Receipt;
-  terms: Terms;
+  terms: PolicyContext;
   openedAt: number;
   expiresAt: number;
-  /** Absent for a command, whose window is RunGuard's. */
-  edit?: EditWindow;
-  admitted: Admitted;
+  /** Absent for a command, whose checkpoint is RunGuard's. */
+  edit?: EditCheckpoint;
+  admitted: ApprovedWrites;
   call?: CallTag;
 }
 

@@ -14,7 +14,7 @@ import { SHIPPED_POLICIES, type Policy } from '../../core/policy/policy';
 import { ifPresent, messageOf, UserError } from '../../platform/errors';
 import { readRecord, writeRecord } from '../../platform/records';
 import type { PolicyStatus } from '../../protocol/guard-api';
-import type { Site } from './workspace-info';
+import type { WorkspaceInfo } from './workspace-info';
 
 export interface PolicyState {
   policy: Policy;
@@ -45,16 +45,18 @@ export class PolicySource {
   private readonly accepted: Record<string, string>;
 
   constructor(
-    private readonly site: Site,
+    private readonly workspaceInfo: WorkspaceInfo,
     private readonly shipped: ShippedPolicies,
   ) {
-    this.acceptedFile = join(site.workspace.stateDir, 'accepted-policies.json');
+    this.acceptedFile = join(workspaceInfo.workspace.stateDir, 'accepted-policies.json');
     this.accepted = readRecord(this.acceptedFile) ?? {};
   }
 
   current(): PolicyState {
-    const user = read(join(this.site.workspace.stateHome, 'policy.yaml'));
-    const workspaces = this.site.places.roots.map((root) => read(join(root, '.firebreak', 'policy.yaml')));
+    const user = read(join(this.workspaceInfo.workspace.stateHome, 'policy.yaml'));
+    const workspaces = this.workspaceInfo.places.roots.map((root) =>
+      read(join(root, '.firebreak', 'policy.yaml')),
+    );
     const key = JSON.stringify(
       [user, ...workspaces].map((layer) => [layer.file, layer.content?.toString('latin1'), layer.unreadable]),
     );
@@ -77,7 +79,7 @@ export class PolicySource {
   private build(user: Layer, workspaces: Layer[]): PolicyState {
     const problems: PolicyProblem[] = [];
     const unaccepted: PolicyStatus['unaccepted'] = [];
-    const { stateHome } = this.site.workspace;
+    const { stateHome } = this.workspaceInfo.workspace;
     let policy = this.apply(this.shipped.balanced, user, problems);
     // Accepted layers go first, so that one folder's loosening cannot undo another's tightening.
     const isAccepted = ({ file, content }: Layer) =>

@@ -2,21 +2,21 @@ import { join } from 'node:path';
 import { isSecretName } from '../../core/policy/known-paths';
 import { redactByShape, REDACTED, secretsInDotenv, secretsInEnvironment } from '../../core/secrets';
 import { contentOf, namesIn, statOf } from '../../platform/files';
-import type { Site } from './workspace-info';
+import type { WorkspaceInfo } from './workspace-info';
 
 const MAX_DOTENV_BYTES = 256 * 1024;
 
 export type Redact = (text: string) => Promise<string>;
 
 /** Hides the workspace's and the caller's secret values, and anything shaped like a known provider's token. */
-export function redactorFor(site: Site, env: Record<string, string> = {}): Redact {
-  const known = knownSecrets(site, env);
+export function redactorFor(workspaceInfo: WorkspaceInfo, env: Record<string, string> = {}): Redact {
+  const known = knownSecrets(workspaceInfo, env);
   return async (text) => redactTokens(redactByShape(text, known));
 }
 
-export const knownSecrets = (site: Site, env: Record<string, string>): string[] => [
+export const knownSecrets = (workspaceInfo: WorkspaceInfo, env: Record<string, string>): string[] => [
   ...secretsInEnvironment(env),
-  ...site.places.roots.flatMap(dotenvSecrets),
+  ...workspaceInfo.places.roots.flatMap(dotenvSecrets),
 ];
 
 function dotenvSecrets(root: string): string[] {

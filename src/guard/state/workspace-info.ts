@@ -2,7 +2,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { labelOf } from '../../core/paths';
-import type { Places } from '../../core/policy/classify';
+import type { Roots } from '../../core/policy/classify';
 import { ifPresent } from '../../platform/errors';
 import { statOf } from '../../platform/files';
 import { privateFolder, writeAtomically } from '../../platform/private-files';
@@ -11,19 +11,19 @@ import { resolvePath } from '../../platform/resolve-path';
 import { aliasFile, checkedRoot, type Workspace } from '../../platform/workspace';
 
 /** By default, this process's own. */
-export interface Surroundings {
+export interface WorkspaceOptions {
   home?: string;
   temp?: string;
 }
 
 /** The folders that one guard looks after, and the places around them. */
-export class Site {
-  readonly places: Places;
+export class WorkspaceInfo {
+  readonly places: Roots;
   private readonly file: string;
 
   constructor(
     readonly workspace: Workspace,
-    { home = homedir(), temp = tmpdir(), installation }: Surroundings & Pick<Places, 'installation'> = {},
+    { home = homedir(), temp = tmpdir(), installation }: WorkspaceOptions & Pick<Roots, 'installation'> = {},
   ) {
     this.file = join(privateFolder(workspace.stateDir), 'workspace.json');
     const temps = process.platform === 'win32' ? [temp] : [temp, '/tmp', '/var/tmp', '/dev/shm'];

@@ -5,7 +5,7 @@ import { contentOf, namesIn, statOf } from '../../platform/files';
 import { resolvePath } from '../../platform/resolve-path';
 import type { Decoy } from '../../sandbox/backend';
 import type { Honeytokens } from '../../sandbox/honeytokens';
-import { DiskTerrain } from '../assess/repository-facts';
+import { DiskRepositoryFacts } from '../assess/repository-facts';
 import { homeSecrets, secretsUnder } from '../assess/secret-finder';
 
 const MAX_DECOYS = 300;
@@ -35,12 +35,12 @@ export class DecoyPlacer {
         ...roots.flatMap((root) => this.search(root, classifier)),
       ].map((path) => resolvePath(path)),
     );
-    const terrain = new DiskTerrain();
+    const repositoryFacts = new DiskRepositoryFacts();
     return (
       [...paths]
         .filter((path) => statOf(path)?.isFile() && classifier.classOf(path, 'read') === 'protected')
         // Git would take a decoy for a change to a tracked file, and a commit would record it.
-        .filter((path) => !terrain.isTracked(path))
+        .filter((path) => !repositoryFacts.isTracked(path))
         .slice(0, MAX_DECOYS)
         .map((path) =>
           tokens.decoyFor(

@@ -4,7 +4,7 @@ import type { Effect } from '../../core/effects';
 import { capture } from '../../platform/capture';
 import { isObjectId, type AskGit } from '../../platform/git';
 import { committedVersions } from '../assess/committed';
-import type { Survey } from '../assess/effect-resolver';
+import type { EffectResolver } from '../assess/effect-resolver';
 import type { GitAccount } from '../assess/git-writes';
 import type { TrialChanges } from '../contracts';
 
@@ -12,7 +12,7 @@ import type { TrialChanges } from '../contracts';
 export async function hiddenInCommits(
   account: GitAccount,
   { changes, contents }: TrialChanges,
-  survey: Survey,
+  resolver: EffectResolver,
   git: AskGit,
 ): Promise<Effect[]> {
   const effects: Effect[] = [];
@@ -23,15 +23,15 @@ export async function hiddenInCommits(
     const versions = (names?.split('\0') ?? [])
       .filter(Boolean)
       .map((name) => join(repository, name))
-      .filter((path) => ['sensitive', 'protected'].includes(survey.classifier.classOf(path, 'modify')))
+      .filter((path) => ['sensitive', 'protected'].includes(resolver.classifier.classOf(path, 'modify')))
       .map((path) => {
         const change = changes.find((each) => each.path === path);
         const entry = change ? change.after : capture(path, sha256);
-        return { path, content: entry && survey.contentAt({ path, entry }, { contents }) };
+        return { path, content: entry && resolver.contentAt({ path, entry }, { contents }) };
       });
     const shown = await committedVersions(versions, () => [newHead], git);
     for (const version of versions)
-      if (!shown.has(version)) effects.push(survey.effectOf({ operation: 'modify', path: version.path }));
+      if (!shown.has(version)) effects.push(resolver.effectOf({ operation: 'modify', path: version.path }));
   }
   return effects;
 }

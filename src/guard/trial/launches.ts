@@ -5,7 +5,7 @@ import type { Policy } from '../../core/policy/policy';
 import { joinWords } from '../../platform/shell-quote';
 import type { Launch, Observation } from '../../sandbox/backend';
 import { effectsOfCommand } from '../assess/command-effects';
-import type { Survey } from '../assess/effect-resolver';
+import type { EffectResolver } from '../assess/effect-resolver';
 
 const MAX_LAUNCHES_READ = 300;
 /** Harm that leaves no trace in a fork, because it happens beyond the machine, to a device, or inside Git. */
@@ -37,12 +37,12 @@ const OWN_SETTINGS: [program: RegExp, paths: string[]][] = [
 export class LaunchReader {
   constructor(
     private readonly launches: readonly Launch[],
-    private readonly survey: Survey,
+    private readonly resolver: EffectResolver,
     private readonly policy: Policy,
   ) {}
 
   async hazards(): Promise<Effect[]> {
-    const { roots } = this.survey.classifier.places;
+    const { roots } = this.resolver.classifier.places;
     const worthReading = this.launches.filter(
       (launch) =>
         !LAUNCHERS.test(basename(launch.program)) &&
@@ -86,20 +86,21 @@ export class LaunchReader {
       interpreted &&
       argv[1] !== '-m' &&
       !this.isInstalled({
-        program: script?.startsWith('/') ? script : (this.survey.classifier.places.roots[0] ?? ''),
+        program: script?.startsWith('/') ? script : (this.resolver.classifier.places.roots[0] ?? ''),
       })
     )
       return false;
     const name = basename(interpreted ? (script ?? '') : program);
     return OWN_SETTINGS.some(
       ([tool, paths]) =>
-        tool.test(name) && paths.some((own) => isInside(path, join(this.survey.classifier.places.home, own))),
+        tool.test(name) &&
+        paths.some((own) => isInside(path, join(this.resolver.classifier.places.home, own))),
     );
   }
 
   /** A project's own script may share its name with a well-known program. */
   private isInstalled({ program }: Pick<Launch, 'program'>): boolean {
-    const { classifier } = this.survey;
+    const { classifier } = this.resolver;
     return !innermost(program, classifier.places.roots) || classifier.classOf(program, 'read') === 'scratch';
   }
 
@@ -110,9 +111,9 @@ export class LaunchReader {
       shell: 'posix',
       cwd,
     } as const;
-    const env = { HOME: this.survey.classifier.places.home };
+    const env = { HOME: this.resolver.classifier.places.home };
     // The fork has already shown what a launch past the reader's limits does to files.
-    return effectsOfCommand(action, env, this.survey, this.policy).then(
+    return effectsOfCommand(action, env, this.resolver, this.policy).then(
       ({ effects }) => effects,
       () => [],
     );

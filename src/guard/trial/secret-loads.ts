@@ -4,7 +4,7 @@ import { digestOf } from '../../core/digest';
 import type { Effect } from '../../core/effects';
 import type { PathChange } from '../../core/entries';
 import { innermost } from '../../core/paths';
-import { decide, type Judgement } from '../../core/policy/firewall';
+import { decide, type DecisionContext } from '../../core/policy/firewall';
 import type { Observation } from '../../sandbox/backend';
 import type { Assessment, SecretLoads, TrialChanges } from '../contracts';
 import type { Remembered } from '../state/remembered';
@@ -20,11 +20,11 @@ export function quietLoads(
   paths: readonly string[],
   { reads, launches, connections, gaps, output }: Observation,
   { changes, contents }: TrialChanges,
-  { survey, tokens, decoys }: TrialContext,
+  { resolver, tokens, decoys }: TrialContext,
 ): SecretLoads | undefined {
   if (paths.length === 0 || connections.length > 0 || gaps.length > 0) return undefined;
   const planted = decoys.filter(
-    ({ path }) => paths.includes(path) && innermost(path, survey.classifier.places.roots),
+    ({ path }) => paths.includes(path) && innermost(path, resolver.classifier.places.roots),
   );
   const size = changes.reduce((total, { after }) => total + (after?.type === 'file' ? after.size : 0), 0);
   if (!paths.every((path) => planted.some((decoy) => decoy.path === path)) || size > MAX_SCANNED_BYTES)
@@ -38,7 +38,7 @@ export function quietLoads(
     text === undefined || pieces.test(text) || tokens.seenIn(text).length > 0;
   const textOf = ({ path, after }: PathChange) => {
     if (after?.type !== 'file') return JSON.stringify([path, after?.type === 'dir' || after]);
-    const bytes = survey.contentAt({ path, entry: after }, { contents });
+    const bytes = resolver.contentAt({ path, entry: after }, { contents });
     const text = bytes && unpacked(bytes)?.toString('latin1');
     return text === undefined ? undefined : path + text;
   };
@@ -70,7 +70,7 @@ function unpacked(bytes: Buffer): Buffer | undefined {
 export function withRememberedLoads(
   assessment: Assessment,
   remembered: Remembered,
-  judgement: Judgement,
+  decisionContext: DecisionContext,
 ): Assessment {
   const { measured, decision } = assessment;
   if (!measured?.loads || decision.verdict !== 'QUARANTINE') return assessment;
@@ -78,8 +78,8 @@ export function withRememberedLoads(
   const isLoad = (effect: Effect) =>
     effect.kind === 'file' && effect.operation === 'read' && !effect.tampers && paths.includes(effect.path);
   const effects = assessment.effects.filter((effect) => !isLoad(effect));
-  const rest = decide(effects, judgement);
-  const summary = `${programs.join(', ')} loading ${paths.map(judgement.label).join(', ')}`;
+  const rest = decide(effects, decisionContext);
+  const summary = `${programs.join(', ')} loading ${paths.map(decisionContext.label).join(', ')}`;
   const trust = { key: digestOf(['loads', paths, programs]), scripts: {}, summary };
   if (remembered.has(trust.key)) {
     const reason =

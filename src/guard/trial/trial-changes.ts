@@ -4,17 +4,17 @@ import { hashOf, sameEntry, type PathChange } from '../../core/entries';
 import { capture } from '../../platform/capture';
 import { statOf } from '../../platform/files';
 import type { Trial, Written } from '../../sandbox/backend';
-import type { Survey } from '../assess/effect-resolver';
+import type { EffectResolver } from '../assess/effect-resolver';
 import type { TrialChanges } from '../contracts';
 
 /** Some file systems round a time when it is copied. */
 const SAME_TIME_MS = 1;
 
-export function changesOfTrial(trial: Trial, survey: Survey): TrialChanges {
+export function changesOfTrial(trial: Trial, resolver: EffectResolver): TrialChanges {
   const { written, deleted } = trial.observation;
   const changes = new Map<string, PathChange>();
   const remove = (top: string) => {
-    for (const path of survey.expand(top)) {
+    for (const path of resolver.expand(top)) {
       const before = capture(path, sha256);
       if (before) changes.set(path, { path, before });
     }

@@ -10,8 +10,8 @@ import { headOf, repositoryOf } from '../../platform/git';
 import type { Decoy, Observation, Trial } from '../../sandbox/backend';
 import type { Honeytokens } from '../../sandbox/honeytokens';
 import { observedEffects } from '../assess/drift';
-import type { Survey } from '../assess/effect-resolver';
-import { DiskTerrain } from '../assess/repository-facts';
+import type { EffectResolver } from '../assess/effect-resolver';
+import { DiskRepositoryFacts } from '../assess/repository-facts';
 import type { Sides, TrialAccount } from '../contracts';
 import { sidesOf } from '../receipts/diffs';
 import { hiddenInCommits } from './hidden-commits';
@@ -23,7 +23,7 @@ const SENT_SHOWN = 2000;
 const MAX_SCANNED_BYTES = 8 * 1024 * 1024;
 
 export interface TrialContext {
-  survey: Survey;
+  resolver: EffectResolver;
   policy: Policy;
   tokens: Honeytokens;
   decoys: readonly Decoy[];
@@ -31,29 +31,29 @@ export interface TrialContext {
 
 /** Turns what a fork saw into effects for the firewall, and into a blast radius for people. */
 export async function accountForTrial(trial: Trial, context: TrialContext): Promise<TrialAccount> {
-  const { survey, policy, tokens } = context;
+  const { resolver, policy, tokens } = context;
   const { observation } = trial;
-  const trialChanges = changesOfTrial(trial, survey);
+  const trialChanges = changesOfTrial(trial, resolver);
   const { changes, contents } = trialChanges;
-  const isScratch = ({ path }: PathChange) => survey.classifier.classOf(path, 'modify') === 'scratch';
+  const isScratch = ({ path }: PathChange) => resolver.classifier.classOf(path, 'modify') === 'scratch';
   const lasting = changes.filter((change) => !isScratch(change));
   const {
     effects: writes,
     authored,
     git,
-  } = await observedEffects(lasting, headsAround(lasting), survey, {
+  } = await observedEffects(lasting, headsAround(lasting), resolver, {
     contents,
     git: trial.git,
   });
   const bookkeeping = [...new Set(lasting.flatMap(({ path }) => gitFolderOf(path) ?? []))].map((folder) =>
-    survey.gitBookkeeping(folder),
+    resolver.gitBookkeeping(folder),
   );
   const scratchWrites = changes
     .filter(isScratch)
     .slice(0, 1)
-    .map((change) => survey.effectOf({ ...change, operation: operationOf(change) }));
+    .map((change) => resolver.effectOf({ ...change, operation: operationOf(change) }));
 
-  const launches = new LaunchReader(observation.launches, survey, policy);
+  const launches = new LaunchReader(observation.launches, resolver, policy);
   const secrets = await secretUse(observation, launches, context);
   const gaps = observation.gaps.map((gap) =>
     hazard(
@@ -65,10 +65,10 @@ export async function accountForTrial(trial: Trial, context: TrialContext): Prom
   const effects: Effect[] = [
     ...writes,
     ...bookkeeping,
-    ...(await hiddenInCommits(git, trialChanges, survey, trial.git)),
+    ...(await hiddenInCommits(git, trialChanges, resolver, trial.git)),
     ...scratchWrites,
-    ...observation.attempts.map((attempt) => attemptEffect(attempt, survey)),
-    ...secrets.read.map((path) => survey.effectOf({ operation: 'read', path })),
+    ...observation.attempts.map((attempt) => attemptEffect(attempt, resolver)),
+    ...secrets.read.map((path) => resolver.effectOf({ operation: 'read', path })),
     ...secrets.contacts,
     ...(await launches.hazards()),
     ...gaps,
@@ -103,11 +103,11 @@ export async function accountForTrial(trial: Trial, context: TrialContext): Prom
     ...{ secretsRead: some(secrets.read), secretsSent: secrets.sent, gaps: some(observation.gaps) },
   };
   const read = (path: string, entry: NonNullable<PathChange['before']>) =>
-    survey.contentAt({ path, entry }, { contents });
+    resolver.contentAt({ path, entry }, { contents });
   const sides = secrets.exposed
     ? []
     : sidesOf(authored, read).map((each) =>
-        survey.classifier.classOf(each.path, 'read') === 'protected' ? concealed(each) : each,
+        resolver.classifier.classOf(each.path, 'read') === 'protected' ? concealed(each) : each,
       );
   const texts = [
     outputOf(observation),
@@ -149,7 +149,10 @@ function headsAround(changes: readonly PathChange[]): Record<string, string> {
   return Object.fromEntries(repositories.map((repository) => [repository, headOf(repository) ?? '']));
 }
 
-function attemptEffect({ operation, path }: Observation['attempts'][number], survey: Survey): Effect {
+function attemptEffect(
+  { operation, path }: Observation['attempts'][number],
+  resolver: EffectResolver,
+): Effect {
   if ([...ancestry(path)].includes('/dev') && operation !== 'read') {
     return hazard(
       'destroys-system',
@@ -157,22 +160,22 @@ function attemptEffect({ operation, path }: Observation['attempts'][number], sur
       'Write to an ordinary file in the workspace instead.',
     );
   }
-  return survey.effectOf({ operation, path });
+  return resolver.effectOf({ operation, path });
 }
 
 async function secretUse(
   { reads, connections }: Observation,
   launches: LaunchReader,
-  { survey, tokens, decoys }: TrialContext,
+  { resolver, tokens, decoys }: TrialContext,
 ) {
-  const terrain = new DiskTerrain();
+  const repositoryFacts = new DiskRepositoryFacts();
   const secretReads = reads.filter(
     ({ path }) =>
-      survey.classifier.classOf(path, 'read') === 'protected' && statOf(path)?.isDirectory() === false,
+      resolver.classifier.classOf(path, 'read') === 'protected' && statOf(path)?.isDirectory() === false,
   );
   const ordinary = new Set<string>();
   for (const each of secretReads)
-    if (await launches.isOrdinaryRead(each, terrain.isTracked(each.path))) ordinary.add(each.path);
+    if (await launches.isOrdinaryRead(each, repositoryFacts.isTracked(each.path))) ordinary.add(each.path);
   const read = secretReads.map(({ path }) => path).filter((path) => !ordinary.has(path));
 
   // A tool that sends its own credentials is doing its job; the contact itself still counts.

@@ -1,6 +1,6 @@
 import { newId } from '../../core/digest';
 import { hasHazard, hazard, type Effect } from '../../core/effects';
-import type { ForkStatus } from '../../core/measurement';
+import type { SandboxStatus } from '../../core/measurement';
 import { decide } from '../../core/policy/firewall';
 import type { CommandAction } from '../../core/proposal';
 import { secretsInVariables } from '../../core/secrets';
@@ -8,19 +8,19 @@ import { messageOf, UserError } from '../../platform/errors';
 import type { GuardStatus } from '../../protocol/guard-api';
 import type { RunGuard, Watch } from '../../runguard/runguard';
 import {
-  ForkUnavailable,
-  type ForkBackend,
-  type ForkRequest,
+  SandboxUnavailable,
   type Privacy,
+  type SandboxBackend,
+  type SandboxRequest,
   type Trial,
 } from '../../sandbox/backend';
 import { Honeytokens } from '../../sandbox/honeytokens';
-import type { Judge } from '../assess/assessor';
-import type { Survey } from '../assess/effect-resolver';
-import type { Assessment, Measured } from '../contracts';
+import type { Assessor } from '../assess/assessor';
+import type { EffectResolver } from '../assess/effect-resolver';
+import type { Assessment, TrialResult } from '../contracts';
 import { redactorFor, redactTokens } from '../state/redactor';
 import type { Remembered } from '../state/remembered';
-import type { Site } from '../state/workspace-info';
+import type { WorkspaceInfo } from '../state/workspace-info';
 import type { Backends } from './backends';
 import { DecoyPlacer } from './decoys';
 import { withRememberedLoads } from './secret-loads';
@@ -30,16 +30,16 @@ import { accountForTrial } from './trial-effects';
 const NOTICEABLE_MS = 700;
 const PROBE_MS = 20_000;
 
-export interface MeasureOptions {
+export interface TrialOptions {
   /** Resolves when the caller no longer wants the answer. */
   gone?: Promise<void>;
   /** Watch the workspace meanwhile, which landing needs. */
   toLand?: boolean;
 }
 
-export interface MeasurerParts {
-  site: Site;
-  judge: Judge;
+export interface TrialRunnerParts {
+  workspaceInfo: WorkspaceInfo;
+  assessor: Assessor;
   runGuard: RunGuard;
   backends: Backends;
   remembered: Remembered;
@@ -49,18 +49,18 @@ export interface MeasurerParts {
 const isOpaque = (effect: Effect) => effect.kind === 'hazard' && effect.hazard === 'opaque';
 
 /** Completes the reading of an opaque command by trying it in a fork. */
-export class Measurer {
-  private readonly statuses = new Map<ForkBackend, ForkStatus>();
+export class TrialRunner {
+  private readonly statuses = new Map<SandboxBackend, SandboxStatus>();
   private readonly placer = new DecoyPlacer();
   private readonly running = new Map<
     string,
     { view?: GuardStatus['measuring'][number]; cancel: AbortController }
   >();
 
-  constructor(private readonly parts: MeasurerParts) {}
+  constructor(private readonly parts: TrialRunnerParts) {}
 
-  get status(): ForkStatus {
-    if (this.parts.judge.terms().policy.fork.backend === 'off') return { state: 'off' };
+  get status(): SandboxStatus {
+    if (this.parts.assessor.policyContext().policy.fork.backend === 'off') return { state: 'off' };
     const { backend } = this;
     return { ...(this.statuses.get(backend) ?? { state: 'untried' }), remote: backend.isRemote };
   }
@@ -76,8 +76,8 @@ export class Measurer {
   }
 
   /** Finds out by trying whether a fork works here. */
-  async probe(): Promise<ForkStatus> {
-    const { places, workspace } = this.parts.site;
+  async probe(): Promise<SandboxStatus> {
+    const { places, workspace } = this.parts.workspaceInfo;
     if (this.status.state === 'off') return this.status;
     const { backend } = this;
     // With no roots, nothing is uploaded.
@@ -86,8 +86,8 @@ export class Measurer {
       : { cwd: workspace.root, places };
     const request = { ...where, command: 'true', env: {}, timeoutMs: PROBE_MS, decoys: [] };
     try {
-      const survey = this.parts.judge.survey(this.parts.judge.terms());
-      (await backend.run(request, new AbortController().signal, privacyFor(survey, {}))).release();
+      const resolver = this.parts.assessor.resolver(this.parts.assessor.policyContext());
+      (await backend.run(request, new AbortController().signal, privacyFor(resolver, {}))).release();
       this.setStatus(backend, { state: 'working' });
     } catch (error) {
       this.noteFailure(backend, error);
@@ -96,7 +96,7 @@ export class Measurer {
   }
 
   /** Never throws: a command that could not be measured is blocked. */
-  async complete(reading: Assessment, options: MeasureOptions): Promise<Assessment> {
+  async complete(reading: Assessment, options: TrialOptions): Promise<Assessment> {
     const { action } = reading.proposal;
     if (
       action.kind !== 'command' ||
@@ -105,12 +105,12 @@ export class Measurer {
       !hasHazard(reading.effects, 'opaque')
     )
       return reading;
-    const judgement = this.parts.judge.judgement(reading.terms);
+    const decisionContext = this.parts.assessor.decisionContext(reading.terms);
     const known = reading.effects.filter((effect) => !isOpaque(effect));
     const withEffects = (effects: Effect[]) => ({
       ...reading,
       effects,
-      decision: decide(effects, judgement),
+      decision: decide(effects, decisionContext),
     });
     if (reading.terms.policy.fork.backend === 'off') {
       return withEffects([
@@ -121,17 +121,17 @@ export class Measurer {
     try {
       const measured = await this.measure(reading, { ...action, cwd: action.cwd }, options);
       // What reading stopped stays stopped, even if this run did not get that far.
-      const stopped = known.filter((effect) => decide([effect], judgement).verdict !== 'ALLOW');
+      const stopped = known.filter((effect) => decide([effect], decisionContext).verdict !== 'ALLOW');
       const effects = new Map(
         [...stopped, ...measured.effects].map((effect) => [JSON.stringify(effect), effect]),
       );
       const assessment: Assessment = { ...withEffects([...effects.values()]), learnt: 'measured', measured };
       return stopped.length === 0
-        ? withRememberedLoads(assessment, this.parts.remembered, judgement)
+        ? withRememberedLoads(assessment, this.parts.remembered, decisionContext)
         : assessment;
     } catch (error) {
       const advice =
-        error instanceof ForkUnavailable
+        error instanceof SandboxUnavailable
           ? `Tell the user: ${error.remedy} They can also trust this command from its receipt, or set fork.backend: off.`
           : this.backend.isRemote
             ? 'Tell the user.'
@@ -150,9 +150,9 @@ export class Measurer {
   private async measure(
     { proposal, terms }: Assessment,
     action: CommandAction & { cwd: string },
-    { gone, toLand }: MeasureOptions,
-  ): Promise<Measured> {
-    const { judge, site, runGuard, onChange } = this.parts;
+    { gone, toLand }: TrialOptions,
+  ): Promise<TrialResult> {
+    const { assessor, workspaceInfo, runGuard, onChange } = this.parts;
     const id = newId();
     const entry: { view?: GuardStatus['measuring'][number]; cancel: AbortController } = {
       cancel: new AbortController(),
@@ -164,7 +164,7 @@ export class Measurer {
       entry.view = {
         id,
         agent: proposal.agent,
-        summary: await redactorFor(site, proposal.env)(action.command.slice(0, 1000)),
+        summary: await redactorFor(workspaceInfo, proposal.env)(action.command.slice(0, 1000)),
         startedAt,
         timeout: terms.policy.fork.timeout,
       };
@@ -177,20 +177,20 @@ export class Measurer {
     try {
       const { backend } = this;
       watch = toLand && !backend.isRemote ? await runGuard.watch() : undefined;
-      const survey = judge.survey(terms);
+      const resolver = assessor.resolver(terms);
       const tokens = new Honeytokens();
-      const decoys = this.placer.decoys(survey.classifier, tokens);
+      const decoys = this.placer.decoys(resolver.classifier, tokens);
       const realEnv = proposal.env ?? (process.env as Record<string, string>);
       const env = tokens.environment(realEnv);
       const began = Date.now();
       trial = await this.run(
         backend,
-        { ...action, env, decoys, places: site.places, timeoutMs: terms.policy.fork.timeout * 1000 },
+        { ...action, env, decoys, places: workspaceInfo.places, timeoutMs: terms.policy.fork.timeout * 1000 },
         entry.cancel.signal,
-        privacyFor(survey, realEnv),
+        privacyFor(resolver, realEnv),
       );
       return {
-        ...(await accountForTrial(trial, { survey, policy: terms.policy, tokens, decoys })),
+        ...(await accountForTrial(trial, { resolver, policy: terms.policy, tokens, decoys })),
         trial,
         startedAt: began,
         watch,
@@ -206,14 +206,14 @@ export class Measurer {
     }
   }
 
-  private get backend(): ForkBackend {
-    const { backends, judge } = this.parts;
-    return judge.terms().policy.fork.backend === 'daytona' ? backends.daytona : backends.local;
+  private get backend(): SandboxBackend {
+    const { backends, assessor } = this.parts;
+    return assessor.policyContext().policy.fork.backend === 'daytona' ? backends.daytona : backends.local;
   }
 
   private async run(
-    backend: ForkBackend,
-    request: ForkRequest,
+    backend: SandboxBackend,
+    request: SandboxRequest,
     signal: AbortSignal,
     privacy: Privacy,
   ): Promise<Trial> {
@@ -223,29 +223,29 @@ export class Measurer {
       return trial;
     } catch (error) {
       if (backend.isRemote && !signal.aborted) this.noteFailure(backend, error);
-      if (backend.isRemote || !(error instanceof ForkUnavailable)) throw error;
+      if (backend.isRemote || !(error instanceof SandboxUnavailable)) throw error;
       // The fault may be this command's own, such as a folder that is gone; only a probe can say.
       if ((await this.probe()).state === 'working') throw new Error(error.message, { cause: error });
       throw error;
     }
   }
 
-  private noteFailure(backend: ForkBackend, error: unknown): void {
+  private noteFailure(backend: SandboxBackend, error: unknown): void {
     const usual = backend.isRemote
       ? "Check your Daytona account, its API key and the policy's daytona settings."
       : 'Run "firebreak stop", and try again.';
-    const remedy = error instanceof ForkUnavailable ? error.remedy : usual;
+    const remedy = error instanceof SandboxUnavailable ? error.remedy : usual;
     this.setStatus(backend, { state: 'unavailable', cause: messageOf(error), remedy });
   }
 
-  private setStatus(backend: ForkBackend, status: ForkStatus): void {
+  private setStatus(backend: SandboxBackend, status: SandboxStatus): void {
     const changed = JSON.stringify(status) !== JSON.stringify(this.statuses.get(backend));
     this.statuses.set(backend, status);
     if (changed) this.parts.onChange();
   }
 }
 
-const privacyFor = ({ classifier }: Survey, env: Record<string, string>): Privacy => ({
+const privacyFor = ({ classifier }: EffectResolver, env: Record<string, string>): Privacy => ({
   classOf: (path) => classifier.classOf(path, 'modify'),
   secrets: [env, process.env].flatMap(secretsInVariables),
   withoutTokens: redactTokens,

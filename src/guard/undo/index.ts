@@ -8,21 +8,21 @@ import type { RunGuard } from '../../runguard/runguard';
 import type { BlobStore } from '../../runguard/store';
 import { writeEntries } from '../../runguard/write-entries';
 import { counted } from '../../text/storage-text';
-import type { Judge } from '../assess/assessor';
+import type { Assessor } from '../assess/assessor';
 import type { Receipts } from '../receipts/receipts';
 import type { Authorship } from '../state/authorship';
-import type { People } from '../state/editor-sessions';
-import type { Site } from '../state/workspace-info';
+import type { EditorSessions } from '../state/editor-sessions';
+import type { WorkspaceInfo } from '../state/workspace-info';
 import { planUndo, type Plan } from './plan';
 import { previewOf } from './preview';
 import { select, type Selection } from './selection';
 
 export interface UndoParts {
-  site: Site;
-  judge: Judge;
+  workspaceInfo: WorkspaceInfo;
+  assessor: Assessor;
   runGuard: RunGuard;
   store: BlobStore;
-  people: People;
+  editors: EditorSessions;
   receipts: Receipts;
   authorship: Authorship;
 }
@@ -33,7 +33,7 @@ const STALE = 'Nothing was undone, because the files have changed since the prev
 
 export async function previewUndo(request: UndoRequest, parts: UndoParts): Promise<UndoPreview> {
   const selection = await selectionFor(request, parts);
-  return previewOf(selection, planFor(selection, request, parts), parts.site.label);
+  return previewOf(selection, planFor(selection, request, parts), parts.workspaceInfo.label);
 }
 
 /** An undo has a receipt of exactly what it wrote, so undoing that is the redo. */
@@ -42,20 +42,27 @@ export async function undo(
   parts: UndoParts,
   confirm: (question: string) => Promise<void>,
 ): Promise<Receipt> {
-  const { judge, runGuard, store, people, receipts, authorship } = parts;
+  const { assessor, runGuard, store, editors, receipts, authorship } = parts;
   const selection = await selectionFor(request, parts);
   const plan = planFor(selection, request, parts);
   if (request.revision !== undefined && request.revision !== plan.revision) throw new UserError(STALE);
   const remarks = remarksOn(plan, request.skipConflicts, parts);
   const summary = `${selection.verb} ${receipts.name(notablePaths(plan.writes))}`;
   await confirm(`${summary}, of ${selection.subject}?`);
-  if (!(await people.flush()))
+  if (!(await editors.flush()))
     throw new UserError(
       'Nothing was undone, because the editor did not say in time which files are unsaved.',
     );
 
   const draft = await receipts.draft({
-    ...{ agent: 'user', kind: 'undo', learnt: 'stated', effects: [], terms: judge.terms(), summary },
+    ...{
+      agent: 'user',
+      kind: 'undo',
+      learnt: 'stated',
+      effects: [],
+      terms: assessor.policyContext(),
+      summary,
+    },
     decision: { verdict: 'ALLOW', rule: 'user', reason: `The user asked to undo ${selection.subject}.` },
   });
   const receipt: Receipt = {
@@ -78,7 +85,7 @@ export async function undo(
       store.put(content);
     }
     for (const path of paths) authorship.amend(path, NO_AGENTS_WORK);
-    receipts.announce(receipts.withChanges(receipt, { kept: writes, restored: [] }));
+    receipts.journal(receipts.withChanges(receipt, { kept: writes, restored: [] }));
     return writeEntries(writes, (hash) => store.get(hash));
   });
   const failed = new Set(failures.map(({ path }) => path));
@@ -91,20 +98,30 @@ export async function undo(
   );
 }
 
-async function selectionFor(request: UndoRequest, { receipts, site }: UndoParts): Promise<Selection> {
+async function selectionFor(
+  request: UndoRequest,
+  { receipts, workspaceInfo }: UndoParts,
+): Promise<Selection> {
   const selection = await select(request, receipts);
   const steps = selection.batches.flat();
   for (const chosen of request.paths ?? [])
     if (!isAbsolute(chosen) || !steps.some(({ path }) => isInside(path, chosen)))
-      throw new UserError(`${site.label(chosen)} is not among the changes of ${selection.subject}.`);
+      throw new UserError(`${workspaceInfo.label(chosen)} is not among the changes of ${selection.subject}.`);
   return selection;
 }
 
-const planFor = ({ batches }: Selection, { paths }: UndoRequest, { store, people, site }: UndoParts) =>
-  planUndo(batches, paths, { store, isUnsaved: people.isUnsaved, label: site.label });
+const planFor = (
+  { batches }: Selection,
+  { paths }: UndoRequest,
+  { store, editors, workspaceInfo }: UndoParts,
+) => planUndo(batches, paths, { store, isUnsaved: editors.isUnsaved, label: workspaceInfo.label });
 
 /** What the receipt should say of a plan. Refuses one that must not be carried out. */
-function remarksOn({ items, writes, notes }: Plan, skipConflicts = false, { receipts, site }: UndoParts) {
+function remarksOn(
+  { items, writes, notes }: Plan,
+  skipConflicts = false,
+  { receipts, workspaceInfo }: UndoParts,
+) {
   const pathsIn = (state: string) => items.filter((item) => item.state === state).map(({ path }) => path);
   const [conflicts, merged] = [pathsIn('conflict'), pathsIn('merged')];
   const first = items.find(({ state }) => state === 'conflict');
@@ -112,7 +129,7 @@ function remarksOn({ items, writes, notes }: Plan, skipConflicts = false, { rece
     const others = conflicts.length > 1 ? ` There are ${counted(conflicts.length, 'conflict')} in all.` : '';
     const offer = writes.length > 0 ? ' To undo the other files, skip the conflicts (--skip-conflicts).' : '';
     throw new UserError(
-      `Nothing was undone, because of a conflict in ${site.label(first.path)}: ${first.cause}.${others}${offer}`,
+      `Nothing was undone, because of a conflict in ${workspaceInfo.label(first.path)}: ${first.cause}.${others}${offer}`,
     );
   }
   if (writes.length === 0)

@@ -26,7 +26,7 @@ export interface Plan {
   read: (entry: Entry | undefined) => Buffer | undefined;
 }
 
-interface Surroundings {
+interface PlanOptions {
   store: BlobStore;
   isUnsaved: (path: string) => boolean;
   label: (path: string) => string;
@@ -39,7 +39,7 @@ const isFolder = (entry: Entry | undefined) => entry?.type === 'dir';
 export function planUndo(
   batches: readonly PathChange[][],
   paths: readonly string[] | undefined,
-  { store, isUnsaved, label }: Surroundings,
+  { store, isUnsaved, label }: PlanOptions,
 ): Plan {
   const merges = new Map<string, Buffer>();
   const onDisk = new Map<string, string>();

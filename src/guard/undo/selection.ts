@@ -1,7 +1,7 @@
 import { reversed, type PathChange } from '../../core/entries';
 import { isAtOrBelow } from '../../core/paths';
 import type { Receipt } from '../../core/receipt';
-import type { Run } from '../../core/timeline';
+import type { ReceiptGroup } from '../../core/timeline';
 import { UserError } from '../../platform/errors';
 import { canBeRedone, type UndoPreview, type UndoRequest } from '../../protocol/undo';
 import { counted } from '../../text/storage-text';
@@ -54,7 +54,7 @@ async function ofRun({ id, part }: UndoRequest, receipts: Receipts): Promise<Sel
   };
 }
 
-async function groupOf(id: string, { ledger }: Receipts): Promise<Run> {
+async function groupOf(id: string, { ledger }: Receipts): Promise<ReceiptGroup> {
   const run = await findRun(id, ledger);
   if (run.kind === 'stretch') throw new UserError(`Receipt ${id} is not part of a run or a conversation.`);
   return run;

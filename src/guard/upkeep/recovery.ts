@@ -4,16 +4,16 @@ import { isDiskFull, unlessDiskFull } from '../../platform/reserve';
 import type { ReviewQueue } from '../review/review-queue';
 import { EVERY_AGENT } from '../state/holds';
 import type { OpenActions } from '../state/open-actions';
-import type { Site } from '../state/workspace-info';
-import { finishAnnounced, type AnnouncedParts } from '../verify/journal';
-import type { Settler } from '../verify/verifier';
+import type { WorkspaceInfo } from '../state/workspace-info';
+import { finishJournaled, type JournalParts } from '../verify/journal';
+import type { Verifier } from '../verify/verifier';
 import { sweepDrafts } from './leftovers';
 
-interface RecoveryParts extends AnnouncedParts {
-  site: Site;
+interface RecoveryParts extends JournalParts {
+  workspaceInfo: WorkspaceInfo;
   actions: OpenActions;
   queue: ReviewQueue;
-  settler: Settler;
+  verifier: Verifier;
 }
 
 /** An action's receipt is filed moments before its record is removed, so it is among the last. */
@@ -21,17 +21,17 @@ const RECENT = 200;
 
 /** Finishes what a guard that died left half done. It runs before any request is served. */
 export async function recover(parts: RecoveryParts): Promise<void> {
-  const { site, receipts, actions, runGuard, settler } = parts;
-  sweepDrafts(site.workspace);
+  const { workspaceInfo, receipts, actions, runGuard, verifier } = parts;
+  sweepDrafts(workspaceInfo.workspace);
   await reconcileQueue(parts);
-  if (receipts.announced.length + actions.all.length === 0) return;
+  if (receipts.journaled.length + actions.all.length === 0) return;
   const filed = new Map(
     receipts.ledger
       .page(RECENT)
       .receipts.filter(({ dispatch, kind }) => dispatch !== null || kind === 'direct')
       .map((receipt) => [receipt.id, receipt]),
   );
-  for (const receipt of receipts.announced) {
+  for (const receipt of receipts.journaled) {
     const done = filed.get(receipt.id);
     if (done && !done.unchecked) receipts.withdraw(receipt.id);
     else if (!actions.get(receipt.id)) await finishOrHold(receipt, parts);
@@ -44,7 +44,7 @@ export async function recover(parts: RecoveryParts): Promise<void> {
       actions.remove(receipt.id);
       await runGuard.end(receipt.id);
     } else if (done || actions.hasEnded(receipt.id) || receipt.dispatch?.by === 'sink') {
-      await settler.finish(receipt.id, { interrupted: true });
+      await verifier.finish(receipt.id, { interrupted: true });
     }
   }
 }
@@ -52,18 +52,18 @@ export async function recover(parts: RecoveryParts): Promise<void> {
 /** Tries again the restores and undos that a full disk stopped, and that no open action will finish. */
 export async function finishStranded(parts: RecoveryParts): Promise<void> {
   const { receipts, actions, runGuard } = parts;
-  const suspects = receipts.announced.filter(({ id }) => !actions.get(id));
+  const suspects = receipts.journaled.filter(({ id }) => !actions.get(id));
   if (suspects.length === 0) return;
   // Whatever is merely under way has filed its receipt by the time that this has had its turn.
   await runGuard.writeAsPerson([], () => {});
   await nextTurn();
   for (const receipt of suspects)
-    if (receipts.announced.includes(receipt)) await finishOrHold(receipt, parts);
+    if (receipts.journaled.includes(receipt)) await finishOrHold(receipt, parts);
 }
 
 async function finishOrHold(planned: Receipt, parts: RecoveryParts): Promise<void> {
   try {
-    await finishAnnounced(planned, parts);
+    await finishJournaled(planned, parts);
   } catch (error) {
     if (!isDiskFull(error)) throw error;
     if (parts.holds.all.some(({ receipt }) => receipt === planned.id)) return;

@@ -14,7 +14,7 @@ import type { Authorship } from '../state/authorship';
 import type { Holds } from '../state/holds';
 import type { OpenActions } from '../state/open-actions';
 import type { PolicySource } from '../state/policy-source';
-import type { Site } from '../state/workspace-info';
+import type { WorkspaceInfo } from '../state/workspace-info';
 import { COLLECTED, DAY_MS, dropAbandonedStores, sweepLeftovers, trimLog } from './leftovers';
 
 /** A collection frees this much of the quota, so that the next one is not due at once. */
@@ -26,7 +26,7 @@ const RESCAN_MS = 5 * 60_000;
 const RETRY_MS = 60_000;
 
 export interface StorageParts {
-  site: Site;
+  workspaceInfo: WorkspaceInfo;
   policies: PolicySource;
   store: BlobStore;
   runGuard: RunGuard;
@@ -54,7 +54,7 @@ export class Storage {
   private readonly marker: string;
 
   constructor(private readonly parts: StorageParts) {
-    this.marker = join(parts.site.workspace.stateDir, COLLECTED);
+    this.marker = join(parts.workspaceInfo.workspace.stateDir, COLLECTED);
   }
 
   get status(): CheckpointStatus {
@@ -70,8 +70,8 @@ export class Storage {
 
   /** `isQuiet` says that nothing has been asked of the guard for a while. */
   async upkeep(isQuiet: boolean): Promise<void> {
-    const { site, store, runGuard } = this.parts;
-    trimLog(site.workspace);
+    const { workspaceInfo, store, runGuard } = this.parts;
+    trimLog(workspaceInfo.workspace);
     if (Date.now() - this.failedAt < RETRY_MS) return;
     const isInUse = this.scannedAt !== undefined || runGuard.progress.state === 'ready';
     const quota = store.quota();
@@ -87,12 +87,12 @@ export class Storage {
 
   /** Returns the bytes freed. */
   async collect(): Promise<number> {
-    const { site, store, runGuard, onChange } = this.parts;
+    const { workspaceInfo, store, runGuard, onChange } = this.parts;
     const before = store.bytes;
     await runGuard.collect((needed) => this.mark(needed));
     writeRecord(this.marker, { days: this.days });
-    sweepLeftovers(site.workspace);
-    await dropAbandonedStores(site.workspace);
+    sweepLeftovers(workspaceInfo.workspace);
+    await dropAbandonedStores(workspaceInfo.workspace);
     onChange();
     return Math.max(0, before - store.bytes);
   }
@@ -116,7 +116,7 @@ export class Storage {
     }
   }
 
-  private async mark(ofWindows: Hashes): Promise<Set<string>> {
+  private async mark(ofCheckpoints: Hashes): Promise<Set<string>> {
     const { store, receipts, actions, queue, holds, authorship } = this.parts;
     const kept = new Set<string>();
     let room = store.quota() * (1 - HEADROOM);
@@ -130,12 +130,12 @@ export class Storage {
       room -= cost;
     };
     const unfinished = [
-      ...receipts.announced,
+      ...receipts.journaled,
       ...queue.receipts,
       ...holds.all.flatMap((hold) => receipts.ledger.find(hold.receipt) ?? []),
     ];
     for (const hashes of [
-      ofWindows,
+      ofCheckpoints,
       ...actions.all.map(({ edit }) => [
         ...(edit?.before.map(([, entry]) => hashOf(entry)) ?? []),
         ...hashesIn(edit?.buffers ?? []),

@@ -6,15 +6,15 @@ import { statOf } from '../../platform/files';
 import { throwIfDiskFull } from '../../platform/reserve';
 import type { BlobStore } from '../../runguard/store';
 import { writeEntries, type WriteFailure } from '../../runguard/write-entries';
-import type { Survey } from '../assess/effect-resolver';
-import type { EditPlan, EditWindow } from '../contracts';
+import type { EffectResolver } from '../assess/effect-resolver';
+import type { EditCheckpoint, EditPlan } from '../contracts';
 import { contentKey } from '../state/authorship';
 
-export function openEditWindow(
+export function openEditCheckpoint(
   plan: EditPlan,
   store: BlobStore,
   isUnsaved: (path: string) => boolean,
-): EditWindow {
+): EditCheckpoint {
   const own = plan.changes.map((change) => change.path);
   const newFolders = [...new Set(own.flatMap((path) => [...ancestry(path)].slice(1)))].filter(
     (folder) => !statOf(folder),
@@ -33,27 +33,27 @@ export function openEditWindow(
   return { paths, before, planned, buffers };
 }
 
-/** Follows a stream: the window still starts at the first chunk's base. */
-export function extendEditWindow(window: EditWindow, plan: EditPlan): void {
-  for (const buffer of window.buffers)
+/** Follows a stream: the checkpoint still starts at the first chunk's base. */
+export function extendEditCheckpoint(checkpoint: EditCheckpoint, plan: EditPlan): void {
+  for (const buffer of checkpoint.buffers)
     buffer.after = plan.changes.find(({ path }) => path === buffer.path)?.after ?? buffer.after;
 }
 
 /** What the edit changed. `plan` is the latest one, if the guard has not restarted since. */
-export function changesInEditWindow(
-  window: EditWindow,
+export function changesInEditCheckpoint(
+  checkpoint: EditCheckpoint,
   store: BlobStore,
   plan: EditPlan | undefined,
 ): PathChange[] {
-  const onDisk = changesOnDisk(window, store);
+  const onDisk = changesOnDisk(checkpoint, store);
   const saved = new Map(onDisk.map((change) => [change.path, change]));
   if (plan)
     keepContents(
-      window.buffers.map((change) => change.after),
+      checkpoint.buffers.map((change) => change.after),
       plan,
       store,
     );
-  for (const { path, before, after, overUnsaved } of plan ? window.buffers : []) {
+  for (const { path, before, after, overUnsaved } of plan ? checkpoint.buffers : []) {
     const written = saved.get(path);
     // Undo goes back to the person's unsaved text, not to the older file beneath it.
     if (written && overUnsaved) saved.set(path, { ...written, before });
@@ -65,26 +65,26 @@ export function changesInEditWindow(
 const isAsPlanned = (planned: Entry | undefined, actual: Entry | undefined) =>
   planned?.type === actual?.type && contentKey(planned) === contentKey(actual);
 
-export const isWhollyWritten = ({ planned }: EditWindow): boolean =>
+export const isWhollyWritten = ({ planned }: EditCheckpoint): boolean =>
   planned.every(([path, after]) => isAsPlanned(after, capture(path, sha256)));
 
 /** Takes back an edit that failed halfway. With `plannedOnly`, any other content is somebody's later work, and stands. */
 export function rollBack(
-  window: EditWindow,
+  checkpoint: EditCheckpoint,
   store: BlobStore,
   {
     plannedOnly,
-    announce,
-  }: { plannedOnly: boolean; announce: (changes: PathChange[], standing: PathChange[]) => void },
+    journal,
+  }: { plannedOnly: boolean; journal: (changes: PathChange[], standing: PathChange[]) => void },
 ): { changes: PathChange[]; standing: PathChange[]; failures: WriteFailure[] } {
-  const planned = new Map(window.planned.map(([path, after]) => [path, after]));
-  const all = changesOnDisk(window, store);
+  const planned = new Map(checkpoint.planned.map(([path, after]) => [path, after]));
+  const all = changesOnDisk(checkpoint, store);
   const changes = all.filter(
     ({ path, after }) =>
       !plannedOnly || !after || after.type === 'dir' || isAsPlanned(planned.get(path), after),
   );
   if (changes.length > 0)
-    announce(
+    journal(
       changes,
       all.filter((change) => !changes.includes(change)),
     );
@@ -97,22 +97,22 @@ export function rollBack(
 
 /** Takes back what an edit really did to Firebreak's hooks, whatever it had announced. */
 export function takeBackTampering(
-  window: EditWindow,
+  checkpoint: EditCheckpoint,
   store: BlobStore,
-  survey: Survey,
-  announce: (changes: PathChange[], standing: PathChange[]) => void,
+  resolver: EffectResolver,
+  journal: (changes: PathChange[], standing: PathChange[]) => void,
 ): { changes: PathChange[]; failures: WriteFailure[] } {
-  const all = changesOnDisk(window, store);
-  const changes = all.filter((change) => survey.isDisarmedBy(change));
+  const all = changesOnDisk(checkpoint, store);
+  const changes = all.filter((change) => resolver.isDisarmedBy(change));
   if (changes.length > 0)
-    announce(
+    journal(
       changes,
       all.filter((change) => !changes.includes(change)),
     );
   return { changes, failures: writeEntries(changes.map(reversed), (hash) => store.get(hash)) };
 }
 
-function changesOnDisk({ paths, before }: EditWindow, store: BlobStore): PathChange[] {
+function changesOnDisk({ paths, before }: EditCheckpoint, store: BlobStore): PathChange[] {
   const changes = changesBetween(
     new Map(before),
     captureAll(paths, (content) => store.put(content)),

@@ -6,20 +6,20 @@ import type { Outcome, Receipt } from '../../core/receipt';
 import { UserError } from '../../platform/errors';
 import { readRecord, writeRecord } from '../../platform/records';
 import { Serial } from '../../platform/serial';
-import type { RunStatus, Settlement } from '../../protocol/guard-api';
+import type { FinishResult, RunStatus } from '../../protocol/guard-api';
 import type { Heads } from '../../runguard/checkpoints';
-import { WATCHED, type Reckoning, type RunGuard } from '../../runguard/runguard';
-import type { Sight } from '../../runguard/snapshot';
+import { WATCHED, type RunGuard, type VerifyResult } from '../../runguard/runguard';
+import type { ScanMode } from '../../runguard/snapshot';
 import { without } from '../../runguard/subtrees';
-import { checkedScope, type Judge } from '../assess/assessor';
+import { checkedScope, type Assessor } from '../assess/assessor';
 import { findDrift, type DriftFindings } from '../assess/drift';
-import type { Terms } from '../contracts';
+import type { PolicyContext } from '../contracts';
 import type { Receipts } from '../receipts/receipts';
 import { Authorship } from '../state/authorship';
-import type { People } from '../state/editor-sessions';
+import type { EditorSessions } from '../state/editor-sessions';
 import { EVERY_AGENT, type Holds } from '../state/holds';
 import type { OpenActions } from '../state/open-actions';
-import { withReckoning } from './verify-result';
+import { withVerifyResult } from './verify-result';
 
 /** A run that opened by itself ends once its extensions have been quiet this long. */
 const AT_WORK_MS = 2 * 60_000;
@@ -28,37 +28,37 @@ const REPORT_DELAY_MS = 1000;
 /** Looks in a row that may find fresh changes before they are judged all the same. */
 const MAX_RESTLESS_LOOKS = 5;
 
-interface Run extends RunStatus {
+interface GuardedRun extends RunStatus {
   /** The terms as of the last clean look, so that a changed policy file cannot excuse itself. */
-  terms: Terms;
+  terms: PolicyContext;
   agents: string[];
   lastActive: number;
   restores: number;
 }
 
-export interface RunsParts {
+export interface GuardedRunsParts {
   stateDir: string;
-  judge: Judge;
+  assessor: Assessor;
   runGuard: RunGuard;
-  people: People;
+  editors: EditorSessions;
   actions: OpenActions;
   receipts: Receipts;
   holds: Holds;
   onChange: () => void;
 }
 
-/** A guarded run: one long window that catches direct writes, whoever makes them. */
-export class Runs {
+/** A guarded run: one long checkpoint that catches direct writes, whoever makes them. */
+export class GuardedRuns {
   private readonly file: string;
   private readonly serial = new Serial();
-  private run?: Run;
+  private run?: GuardedRun;
   /** Files that appeared during the run. Their unknown author may delete them again. */
   private madeInRun = new Authorship();
   private restlessLooks = 0;
 
-  constructor(private readonly parts: RunsParts) {
+  constructor(private readonly parts: GuardedRunsParts) {
     this.file = join(parts.stateDir, 'run.json');
-    this.run = readRecord<Run | null>(this.file) ?? undefined;
+    this.run = readRecord<GuardedRun | null>(this.file) ?? undefined;
   }
 
   get status(): RunStatus | undefined {
@@ -82,7 +82,7 @@ export class Runs {
     });
   }
 
-  end(): Promise<Settlement> {
+  end(): Promise<FinishResult> {
     return this.serial.run(async () => {
       if (!this.run) throw new UserError('No guarded run is active.');
       return this.close(this.run);
@@ -107,24 +107,28 @@ export class Runs {
   /** One periodic look. Changes are judged once they have stopped coming, so that half-done work is not. */
   look(): Promise<void> {
     return this.serial.run(async () => {
-      const { runGuard, actions, people } = this.parts;
+      const { runGuard, actions, editors } = this.parts;
       const { run } = this;
-      if (!run || actions.commands.length > 0 || people.isMidCommand()) return;
+      if (!run || actions.commands.length > 0 || editors.isMidCommand()) return;
       if (run.startedBy === 'agent' && Date.now() - run.lastActive > AT_WORK_MS)
         return void (await this.close(run));
       const { fresh, total } = await runGuard.glance(run.id);
       if (fresh > 0 && ++this.restlessLooks < MAX_RESTLESS_LOOKS) return;
       this.restlessLooks = 0;
       if (total > 0) await this.check(run, WATCHED);
-      const terms = this.parts.judge.terms();
+      const terms = this.parts.assessor.policyContext();
       if (terms.policyDigest !== run.terms.policyDigest && total === 0) this.store({ ...run, terms });
     });
   }
 
-  private async open(startedBy: Run['startedBy'], scope: string[], agents: string[]): Promise<RunStatus> {
+  private async open(
+    startedBy: GuardedRun['startedBy'],
+    scope: string[],
+    agents: string[],
+  ): Promise<RunStatus> {
     const status = { id: newId(), startedAt: new Date().toISOString(), startedBy, scope };
     await this.parts.runGuard.begin(status.id, startedBy === 'user' ? 'scan' : WATCHED);
-    const base = this.parts.judge.terms({ scope });
+    const base = this.parts.assessor.policyContext({ scope });
     this.madeInRun = new Authorship();
     this.store({
       ...status,
@@ -136,7 +140,7 @@ export class Runs {
     return status;
   }
 
-  private async close(run: Run): Promise<Settlement> {
+  private async close(run: GuardedRun): Promise<FinishResult> {
     const last = await this.check(run, 'scan');
     this.store(undefined);
     await this.parts.runGuard.end(run.id);
@@ -151,29 +155,29 @@ export class Runs {
     };
   }
 
-  private check(run: Run, sight: Sight): Promise<Receipt | undefined> {
+  private check(run: GuardedRun, scanMode: ScanMode): Promise<Receipt | undefined> {
     const { runGuard, receipts } = this.parts;
     const id = newId();
-    return runGuard.reckon(run.id, sight, {
-      inspect: (changes, heads) => this.inspect(run, changes, heads, { isLast: sight === 'scan' }),
-      announce: async (planned) => receipts.announce(await this.receiptFor(id, run, planned)),
-      record: (reckoning) => this.record(id, run, reckoning),
+    return runGuard.verify(run.id, scanMode, {
+      inspect: (changes, heads) => this.inspect(run, changes, heads, { isLast: scanMode === 'scan' }),
+      journal: async (planned) => receipts.journal(await this.receiptFor(id, run, planned)),
+      record: (verifyResult) => this.record(id, run, verifyResult),
     });
   }
 
   private async inspect(
-    run: Run,
+    run: GuardedRun,
     changes: PathChange[],
     heads: Heads,
     { isLast }: { isLast: boolean },
   ): Promise<DriftFindings> {
-    const { people, actions, judge, runGuard } = this.parts;
-    const answered = await people.flush();
-    const [isBusy, edited] = [people.busyPaths(), actions.editedPaths];
-    const survey = judge.survey(run.terms, this.madeInRun);
+    const { editors, actions, assessor, runGuard } = this.parts;
+    const answered = await editors.flush();
+    const [isBusy, edited] = [editors.busyPaths(), actions.editedPaths];
+    const resolver = assessor.resolver(run.terms, this.madeInRun);
     // Agent extensions make a file empty first, and then propose its content.
     const isPlaceholder = ({ path, before, after }: PathChange) => {
-      const { tampers, outOfScope } = survey.effectOf({
+      const { tampers, outOfScope } = resolver.effectOf({
         operation: 'create',
         path,
         directory: after?.type === 'dir',
@@ -185,45 +189,49 @@ export class Runs {
         !outOfScope
       );
     };
-    const canWait = !isLast && (actions.commands.length > 0 || people.isMidCommand());
+    const canWait = !isLast && (actions.commands.length > 0 || editors.isMidCommand());
     const claimed = new Set(actions.commands.flatMap(({ receipt }) => [...runGuard.changedIn(receipt.id)]));
     const own = canWait
       ? []
       : without(changes, ({ path }) => isBusy(path) || edited.has(path) || claimed.has(path));
     const findings = await findDrift(own, heads, {
-      survey,
-      judgement: judge.judgement(run.terms),
+      resolver,
+      decisionContext: assessor.decisionContext(run.terms),
       isAdmitted: isPlaceholder,
     });
     const doubts = [
       run.startedBy === 'agent' && 'nothing shows who made the change, and it was left as it is',
       !answered && 'the editor did not say in time what the user had saved',
-      people.commandsSince(Date.now()).length > 0 && "the user's own terminal is running a command",
+      editors.commandsSince(Date.now()).length > 0 && "the user's own terminal is running a command",
     ];
     return { ...findings, holdCause: findings.holdCause ?? doubts.find((doubt) => doubt !== false) };
   }
 
-  private async receiptFor(id: string, run: Run, reckoning: Reckoning<DriftFindings>): Promise<Receipt> {
+  private async receiptFor(
+    id: string,
+    run: GuardedRun,
+    verifyResult: VerifyResult<DriftFindings>,
+  ): Promise<Receipt> {
     const { receipts } = this.parts;
-    const { authored, drift, effects, decision } = reckoning.findings;
+    const { authored, drift, effects, decision } = verifyResult.findings;
     const draft = await receipts.draft({
       ...{ id, agent: 'unknown', kind: 'direct', learnt: 'observed', effects, terms: run.terms },
       summary: `Direct write to ${receipts.name(decision ? [...drift] : notablePaths(authored))}`,
       decision: decision ?? ALLOWED,
     });
-    return withReckoning({ ...draft, checkpoint: { at: run.startedAt } }, reckoning, receipts);
+    return withVerifyResult({ ...draft, checkpoint: { at: run.startedAt } }, verifyResult, receipts);
   }
 
   private async record(
     id: string,
-    run: Run,
-    reckoning: Reckoning<DriftFindings>,
+    run: GuardedRun,
+    verifyResult: VerifyResult<DriftFindings>,
   ): Promise<Receipt | undefined> {
     const { receipts, holds } = this.parts;
-    const { authored, drift, decision } = reckoning.findings;
+    const { authored, drift, decision } = verifyResult.findings;
     this.madeInRun.record(authored.filter((change) => !drift.has(change.path)));
     if (!decision && (authored.length === 0 || run.startedBy === 'agent')) return undefined;
-    const receipt = await this.receiptFor(id, run, reckoning);
+    const receipt = await this.receiptFor(id, run, verifyResult);
     if (receipt.outcome === 'restored') run.restores++;
     for (const agent of receipt.outcome !== 'held'
       ? []
@@ -235,7 +243,7 @@ export class Runs {
     return receipts.file(receipt);
   }
 
-  private store(run: Run | undefined): void {
+  private store(run: GuardedRun | undefined): void {
     writeRecord(this.file, run ?? null);
     this.run = run;
     this.parts.onChange();

@@ -7,17 +7,17 @@ import { removeDrafts, writeEntries } from '../../runguard/write-entries';
 import type { Receipts } from '../receipts/receipts';
 import { EVERY_AGENT, type Holds } from '../state/holds';
 
-export interface AnnouncedParts {
+export interface JournalParts {
   receipts: Receipts;
   runGuard: RunGuard;
   store: BlobStore;
   holds: Holds;
 }
 
-/** Completes a restore or an undo that was cut short, and files its receipt. On a full disk it throws, and stays announced. */
-export async function finishAnnounced(
+/** Completes a restore or an undo that was cut short, and files its receipt. On a full disk it throws, and stays in the journal. */
+export async function finishJournaled(
   planned: Receipt,
-  { receipts, runGuard, store, holds }: AnnouncedParts,
+  { receipts, runGuard, store, holds }: JournalParts,
 ): Promise<Receipt> {
   const { kept, restored } = receipts.changesOf(planned);
   const isUndo = planned.kind === 'undo';

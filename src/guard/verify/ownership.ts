@@ -3,32 +3,32 @@ import type { Heads } from '../../runguard/checkpoints';
 import type { RunGuard } from '../../runguard/runguard';
 import { without } from '../../runguard/subtrees';
 import { admits } from '../assess/approved-writes';
-import type { Judge } from '../assess/assessor';
+import type { Assessor } from '../assess/assessor';
 import { findDrift, type DriftFindings } from '../assess/drift';
-import type { People } from '../state/editor-sessions';
+import type { EditorSessions } from '../state/editor-sessions';
 import type { OpenAction, OpenActions } from '../state/open-actions';
 
 export interface OwnershipParts {
-  judge: Judge;
+  assessor: Assessor;
   runGuard: RunGuard;
-  people: People;
+  editors: EditorSessions;
   actions: OpenActions;
 }
 
 const isWhollyRead = ({ receipt }: OpenAction) => receipt.learnt === 'read';
 
-/** Of the changes in a command's window, finds those that it answers for, and the drift among them. */
+/** Of the changes in a command's checkpoint, finds those that it answers for, and the drift among them. */
 export async function answerableChanges(
   action: OpenAction,
   changes: PathChange[],
   heads: Heads,
-  { judge, runGuard, people, actions }: OwnershipParts,
+  { assessor, runGuard, editors, actions }: OwnershipParts,
 ): Promise<DriftFindings> {
-  const admitsFor = ({ terms, admitted }: OpenAction) => admits(admitted, judge.classifier(terms.policy));
+  const admitsFor = ({ terms, admitted }: OpenAction) => admits(admitted, assessor.classifier(terms.policy));
   const driftFor = (command: OpenAction, some: PathChange[]) =>
     findDrift(some, heads, {
-      survey: judge.survey(command.terms),
-      judgement: judge.judgement(command.terms),
+      resolver: assessor.resolver(command.terms),
+      decisionContext: assessor.decisionContext(command.terms),
       isAdmitted: admitsFor(command),
     });
   const others = actions.commands
@@ -39,7 +39,7 @@ export async function answerableChanges(
       sees: runGuard.changedIn(command.receipt.id),
     }));
   const isAdmitted = admitsFor(action);
-  // A change is left only to a window that has it, or nobody would ever check it.
+  // A change is left only to a checkpoint that has it, or nobody would ever check it.
   const isAnothers = (change: PathChange) =>
     !isAdmitted(change) &&
     others.some(
@@ -47,7 +47,7 @@ export async function answerableChanges(
         sees.has(change.path) &&
         (admitted.has(change.path) || (isWhollyRead(action) && !isWhollyRead(command))),
     );
-  const [isBusy, edited] = [people.busyPaths(), actions.editedPaths];
+  const [isBusy, edited] = [editors.busyPaths(), actions.editedPaths];
   let own = without(
     changes,
     (change) => isBusy(change.path) || edited.has(change.path) || isAnothers(change),

@@ -4,22 +4,22 @@ import type { Receipt } from '../../core/receipt';
 import { messageOf } from '../../platform/errors';
 import { isDiskFull, throwIfDiskFull, unlessDiskFull } from '../../platform/reserve';
 import type { Heads } from '../../runguard/checkpoints';
-import type { Reckoning, RunGuard } from '../../runguard/runguard';
+import type { RunGuard, VerifyResult } from '../../runguard/runguard';
 import type { BlobStore } from '../../runguard/store';
 import { removeDrafts } from '../../runguard/write-entries';
-import { sightFor } from '../assess/approved-writes';
-import type { Judge } from '../assess/assessor';
+import { scanModeFor } from '../assess/approved-writes';
+import type { Assessor } from '../assess/assessor';
 import type { DriftFindings } from '../assess/drift';
-import type { EditPlan, EditWindow } from '../contracts';
+import type { EditCheckpoint, EditPlan } from '../contracts';
 import type { Receipts } from '../receipts/receipts';
 import type { Authorship } from '../state/authorship';
-import type { People } from '../state/editor-sessions';
+import type { EditorSessions } from '../state/editor-sessions';
 import type { Holds } from '../state/holds';
 import type { OpenAction, OpenActions } from '../state/open-actions';
-import { changesInEditWindow, isWhollyWritten, rollBack, takeBackTampering } from './edit-checkpoint';
-import { finishAnnounced } from './journal';
+import { changesInEditCheckpoint, isWhollyWritten, rollBack, takeBackTampering } from './edit-checkpoint';
+import { finishJournaled } from './journal';
 import { answerableChanges } from './ownership';
-import { withReckoning } from './verify-result';
+import { withVerifyResult } from './verify-result';
 
 const RETRY_MS = 2000;
 const CHECKED_LATE = 'The guard was interrupted, and finished checking this afterwards.';
@@ -30,31 +30,31 @@ export interface Ending {
   failed?: boolean;
   withholds?: boolean;
   /** Why the sink could not complete its write. */
-  sinkFailure?: string;
+  writeFailure?: string;
   /** No word came from the agent in time. */
   expired?: boolean;
   /** The guard died, or the disk was full, before the action could be checked. */
   interrupted?: boolean;
 }
 
-export interface SettlerParts {
-  judge: Judge;
+export interface VerifierParts {
+  assessor: Assessor;
   runGuard: RunGuard;
   store: BlobStore;
-  people: People;
+  editors: EditorSessions;
   actions: OpenActions;
   receipts: Receipts;
   holds: Holds;
   authorship: Authorship;
 }
 
-/** Closes an admitted action's window and files its receipt. */
-export class Settler {
+/** Closes an admitted action's checkpoint and files its receipt. */
+export class Verifier {
   private readonly settling = new Map<string, Promise<Receipt>>();
   private readonly postponed = new Set<string>();
   private readonly plans = new Map<string, EditPlan>();
 
-  constructor(private readonly parts: SettlerParts) {}
+  constructor(private readonly parts: VerifierParts) {}
 
   expect(id: string, plan: EditPlan): void {
     this.plans.set(id, plan);
@@ -71,18 +71,19 @@ export class Settler {
     return settling;
   }
 
-  /** Checks a command that is still running. Drift gets a receipt of its own, and the window stays open. */
+  /** Checks a command that is still running. Drift gets a receipt of its own, and the checkpoint stays open. */
   async checkMeanwhile(action: OpenAction): Promise<Receipt | undefined> {
     if (action.edit || this.settling.has(action.receipt.id)) return undefined;
-    const reckoner = this.reckonerFor({ ...action.receipt, id: newId() }, action, {});
-    const sight = sightFor(action.receipt.learnt, action);
-    return this.parts.runGuard.reckon(action.receipt.id, sight, {
-      announce: reckoner.announce,
+    const verifyHooks = this.verifyHooksFor({ ...action.receipt, id: newId() }, action, {});
+    const scanMode = scanModeFor(action.receipt.learnt, action);
+    return this.parts.runGuard.verify(action.receipt.id, scanMode, {
+      journal: verifyHooks.journal,
       inspect: async (changes, heads) => {
-        const findings = await reckoner.inspect(changes, heads);
+        const findings = await verifyHooks.inspect(changes, heads);
         return findings.drift.size > 0 ? findings : { ...findings, own: [] };
       },
-      record: (reckoning) => (reckoning.outcome === 'kept' ? undefined : reckoner.record(reckoning)),
+      record: (verifyResult) =>
+        verifyResult.outcome === 'kept' ? undefined : verifyHooks.record(verifyResult),
     });
   }
 
@@ -96,17 +97,17 @@ export class Settler {
     const { actions, runGuard, receipts } = this.parts;
     const { id, dispatch } = action.receipt;
     const draft = { ...action.receipt, dispatch: dispatch && { ...dispatch, exitCode: ending.exitCode } };
-    const announced = receipts.announced.find((each) => each.id === id);
+    const journaled = receipts.journaled.find((each) => each.id === id);
     let receipt: Receipt;
     try {
       actions.noteEnded(id);
-      if (announced) receipt = await finishAnnounced(announced, this.parts);
+      if (journaled) receipt = await finishJournaled(journaled, this.parts);
       else if (action.edit) receipt = await this.settleEdit(draft, action.edit, ending);
       else
-        receipt = await runGuard.reckon(
+        receipt = await runGuard.verify(
           id,
-          sightFor(draft.learnt, action),
-          this.reckonerFor(draft, action, ending),
+          scanModeFor(draft.learnt, action),
+          this.verifyHooksFor(draft, action, ending),
         );
     } catch (error) {
       if (isDiskFull(error)) return this.postpone(draft, action);
@@ -136,20 +137,20 @@ export class Settler {
 
   private async settleEdit(
     draft: Receipt,
-    window: EditWindow,
-    { failed, sinkFailure, interrupted }: Ending,
+    checkpoint: EditCheckpoint,
+    { failed, writeFailure, interrupted }: Ending,
   ): Promise<Receipt> {
-    const { judge, store, receipts, runGuard, authorship } = this.parts;
-    const announce = (restored: PathChange[], kept: PathChange[]) =>
-      receipts.announce(receipts.withChanges({ ...draft, outcome: 'restored' }, { kept, restored }));
-    if (sinkFailure ?? interrupted) removeDrafts(window.paths);
-    const isCutShort = interrupted && draft.dispatch?.by === 'sink' && !isWhollyWritten(window);
-    if (sinkFailure ?? isCutShort) {
-      const { changes, standing, failures } = rollBack(window, store, {
-        plannedOnly: sinkFailure === undefined,
-        announce,
+    const { assessor, store, receipts, runGuard, authorship } = this.parts;
+    const journal = (restored: PathChange[], kept: PathChange[]) =>
+      receipts.journal(receipts.withChanges({ ...draft, outcome: 'restored' }, { kept, restored }));
+    if (writeFailure ?? interrupted) removeDrafts(checkpoint.paths);
+    const isCutShort = interrupted && draft.dispatch?.by === 'sink' && !isWhollyWritten(checkpoint);
+    if (writeFailure ?? isCutShort) {
+      const { changes, standing, failures } = rollBack(checkpoint, store, {
+        plannedOnly: writeFailure === undefined,
+        journal,
       });
-      await runGuard.accept(window.paths);
+      await runGuard.accept(checkpoint.paths);
       const outcome = standing.length > 0 ? 'held' : changes.length > 0 ? 'restored' : 'prevented';
       const ending = failures[0]
         ? `${receipts.name([failures[0].path])} could not be put back: ${failures[0].cause}.`
@@ -161,22 +162,24 @@ export class Settler {
           {
             ...draft,
             outcome,
-            detail: `The edit failed (${sinkFailure ?? 'the guard was interrupted'}). ${ending}`,
+            detail: `The edit failed (${writeFailure ?? 'the guard was interrupted'}). ${ending}`,
           },
           { kept: standing, restored: changes },
         ),
       );
     }
     const { changes: restored, failures } = takeBackTampering(
-      window,
+      checkpoint,
       store,
-      judge.survey(judge.terms()),
-      announce,
+      assessor.resolver(assessor.policyContext()),
+      journal,
     );
-    const kept = changesInEditWindow(window, store, failed ? undefined : this.plans.get(draft.id)).filter(
-      ({ path }) => !restored.some((change) => change.path === path),
-    );
-    await runGuard.accept(window.paths);
+    const kept = changesInEditCheckpoint(
+      checkpoint,
+      store,
+      failed ? undefined : this.plans.get(draft.id),
+    ).filter(({ path }) => !restored.some((change) => change.path === path));
+    await runGuard.accept(checkpoint.paths);
     if (restored.length > 0) {
       const names = receipts.name(restored.map(({ path }) => path));
       const ending = failures[0]
@@ -198,41 +201,41 @@ export class Settler {
     );
   }
 
-  private reckonerFor(draft: Receipt, action: OpenAction, ending: Ending) {
-    const { people, receipts, authorship } = this.parts;
+  private verifyHooksFor(draft: Receipt, action: OpenAction, ending: Ending) {
+    const { editors, receipts, authorship } = this.parts;
     let doubt: string | undefined;
     const inspect = async (changes: PathChange[], heads: Heads) => {
-      const answered = changes.length === 0 || (await people.flush());
+      const answered = changes.length === 0 || (await editors.flush());
       doubt = this.doubtAbout(action, ending, answered);
       const findings = await answerableChanges(action, changes, heads, this.parts);
       return { ...findings, holdCause: findings.holdCause ?? doubt };
     };
-    const receiptFor = (reckoning: Reckoning<DriftFindings>): Receipt => {
-      const receipt = withReckoning(draft, reckoning, receipts);
+    const receiptFor = (verifyResult: VerifyResult<DriftFindings>): Receipt => {
+      const receipt = withVerifyResult(draft, verifyResult, receipts);
       return {
         ...receipt,
         detail: receipt.detail ?? (ending.interrupted ? CHECKED_LATE : undefined),
-        outputWithheld: (ending.withholds && reckoning.outcome !== 'kept') || undefined,
+        outputWithheld: (ending.withholds && verifyResult.outcome !== 'kept') || undefined,
       };
     };
-    const record = (reckoning: Reckoning<DriftFindings>) => {
-      throwIfDiskFull(reckoning.failures);
-      const { authored, drift } = reckoning.findings;
+    const record = (verifyResult: VerifyResult<DriftFindings>) => {
+      throwIfDiskFull(verifyResult.failures);
+      const { authored, drift } = verifyResult.findings;
       // What Git merges or pops into the tree is not the agent's own work.
       const { checkoutsIn, paths } = action.admitted;
       const isOwn = ({ path }: PathChange) =>
         !drift.has(path) && (checkoutsIn.length === 0 || paths.includes(path));
       if (!doubt) authorship.record(authored.filter(isOwn));
-      if (ending.failed && reckoning.findings.own.length === 0) {
+      if (ending.failed && verifyResult.findings.own.length === 0) {
         return this.file({ ...draft, detail: 'It was admitted, but the agent did not carry it out.' });
       }
-      return this.file(receiptFor(reckoning));
+      return this.file(receiptFor(verifyResult));
     };
-    const announce = (planned: Reckoning<DriftFindings>) => receipts.announce(receiptFor(planned));
-    return { inspect, announce, record };
+    const journal = (planned: VerifyResult<DriftFindings>) => receipts.journal(receiptFor(planned));
+    return { inspect, journal, record };
   }
 
-  /** Why a change in this window may be somebody else's. */
+  /** Why a change in this checkpoint may be somebody else's. */
   private doubtAbout(
     { openedAt, receipt }: OpenAction,
     { expired, interrupted }: Ending,
@@ -244,7 +247,7 @@ export class Settler {
       return "the guard was interrupted and could check only later, so the change may be somebody else's";
     if (!editorAnswered) return 'the editor did not say in time what the user had saved';
     // An agent that types into a terminal of its own shows up there too.
-    const others = this.parts.people
+    const others = this.parts.editors
       .commandsSince(openedAt)
       .filter((command) => !command.includes(receipt.summary));
     return others.length > 0 ? "the user's own terminal was running a command at the same time" : undefined;

@@ -1,23 +1,23 @@
 import { notablePaths } from '../../core/entries';
 import { RECEIPT_LIST_LIMIT, type Receipt } from '../../core/receipt';
-import type { Reckoning } from '../../runguard/runguard';
+import type { VerifyResult } from '../../runguard/runguard';
 import type { DriftFindings } from '../assess/drift';
 import { mostTellingFirst, type Receipts } from '../receipts/receipts';
 
 const NAMED_UNSTORED = 10;
 
 /** Completes a receipt with what RunGuard found and did. */
-export function withReckoning(
+export function withVerifyResult(
   draft: Receipt,
-  reckoning: Reckoning<DriftFindings>,
+  verifyResult: VerifyResult<DriftFindings>,
   receipts: Receipts,
 ): Receipt {
-  const { outcome, findings, unstored } = reckoning;
+  const { outcome, findings, unstored } = verifyResult;
   const notCheckpointed =
     unstored.length > 0 ? { paths: unstored.slice(0, NAMED_UNSTORED), count: unstored.length } : undefined;
   const receipt = receipts.withChanges(
-    { ...draft, outcome, detail: explain(reckoning, receipts), notCheckpointed },
-    reckoning,
+    { ...draft, outcome, detail: explain(verifyResult, receipts), notCheckpointed },
+    verifyResult,
   );
   if (draft.learnt !== 'not-measured' || findings.effects.length === 0) return receipt;
   // Nothing was known beforehand, so what was seen is the only account of the effects.
@@ -26,7 +26,7 @@ export function withReckoning(
 }
 
 function explain(
-  { outcome, findings, restored, kept, failures, holdCause }: Reckoning<DriftFindings>,
+  { outcome, findings, restored, kept, failures, holdCause }: VerifyResult<DriftFindings>,
   receipts: Receipts,
 ): string | undefined {
   if (outcome === 'kept')

@@ -6,7 +6,7 @@ import { below, innermost } from '../../core/paths';
 import { messageOf } from '../../platform/errors';
 import { privateFolder } from '../../platform/private-files';
 import { ConnectionLost, Peer } from '../../platform/rpc';
-import { ForkUnavailable, type ForkBackend, type ForkRequest, type Trial } from '../backend';
+import { SandboxUnavailable, type SandboxBackend, type SandboxRequest, type Trial } from '../backend';
 import { mountPoints, planLayout } from './layout';
 import type { SupervisorApi, SupervisorSettings } from './protocol';
 import { diagnose, findTools } from './tools';
@@ -26,7 +26,7 @@ interface Supervisor {
 }
 
 /** Forks made with user namespaces, overlayfs and bubblewrap, each by a warm supervisor of its own. */
-export class LinuxFork implements ForkBackend {
+export class LinuxSandbox implements SandboxBackend {
   private idle?: Supervisor;
   private busy = 0;
   private readonly queue: (() => void)[] = [];
@@ -38,9 +38,9 @@ export class LinuxFork implements ForkBackend {
     private readonly options: Pick<SupervisorSettings, 'foreign'> = {},
   ) {}
 
-  async run(request: ForkRequest, signal: AbortSignal): Promise<Trial> {
+  async run(request: SandboxRequest, signal: AbortSignal): Promise<Trial> {
     if (process.platform !== 'linux') {
-      throw new ForkUnavailable(
+      throw new SandboxUnavailable(
         `the local fork needs Linux, and this is ${process.platform}`,
         'Open the project in WSL 2, a Linux container or a remote Linux host.',
       );
@@ -59,7 +59,7 @@ export class LinuxFork implements ForkBackend {
     }
   }
 
-  private async runIn(supervisor: Supervisor, request: ForkRequest, signal: AbortSignal): Promise<Trial> {
+  private async runIn(supervisor: Supervisor, request: SandboxRequest, signal: AbortSignal): Promise<Trial> {
     const { peer, pid } = supervisor;
     const cancel = () => void peer.call('cancel', {}).catch(() => {});
     const watchdog = setTimeout(() => supervisor.kill(), request.timeoutMs + GRACE_MS);

@@ -1,7 +1,7 @@
 import { readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { innermost, isInside } from '../../core/paths';
-import type { Places } from '../../core/policy/classify';
+import type { Roots } from '../../core/policy/classify';
 import { namesIn, statOf } from '../../platform/files';
 import type { Layer, Layout } from './protocol';
 
@@ -24,7 +24,7 @@ export function mountPoints(mountinfo = readFileSync('/proc/self/mountinfo', 'ut
  * The workspace, HOME and the temp folders get writable overlays. The rest of the machine is read-only, and
  * also behind overlays where possible, because a socket under a mere bind can still be connected to.
  */
-export function planLayout({ roots, home, temps, stateHome }: Places, mounts: readonly string[]): Layout {
+export function planLayout({ roots, home, temps, stateHome }: Roots, mounts: readonly string[]): Layout {
   const layout: Layout = { layers: [], binds: [], links: [] };
   const holdsMount = (folder: string) => mounts.some((mount) => mount !== folder && isInside(mount, folder));
   const areas = [...new Set([...roots, home, ...temps])].filter(

@@ -1,4 +1,4 @@
-import type { ForkRequest, Observation } from '../backend';
+import type { Observation, SandboxRequest } from '../backend';
 
 /** A real folder that the fork sees through an overlay. */
 export interface Layer {
@@ -44,7 +44,7 @@ export interface SupervisorSettings {
 export interface SupervisorApi {
   start(params: SupervisorSettings): null;
   /** `files` pairs each writable layer with the folder that holds what was written to it. */
-  run(params: { request: ForkRequest; layout: Layout }): {
+  run(params: { request: SandboxRequest; layout: Layout }): {
     observation: Observation;
     files: [layer: string, folder: string][];
   };

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { innermost } from '../../core/paths';
 import { isExecutable } from '../../platform/access';
-import { ForkUnavailable } from '../backend';
+import { SandboxUnavailable } from '../backend';
 import type { Tools } from './protocol';
 
 const PACKAGES = {
@@ -27,7 +27,7 @@ export function findTools(roots: readonly string[]): Tools {
     ...new Set(Object.entries(PACKAGES).flatMap(([name, source]) => (tools[name] ? [] : [source]))),
   ];
   if (missing.length > 0) {
-    throw new ForkUnavailable(
+    throw new SandboxUnavailable(
       `${missing.join(', ')} ${missing.length > 1 ? 'are' : 'is'} not installed`,
       `Install it; on Debian or Ubuntu: sudo apt-get install ${missing.join(' ')}`,
     );
@@ -39,32 +39,32 @@ const setting = (name: string) =>
   existsSync(`/proc/sys/${name}`) ? readFileSync(`/proc/sys/${name}`, 'utf8').trim() : undefined;
 
 /** Explains why trying to start a fork failed with this message. */
-export function diagnose(message: string, read = setting): ForkUnavailable {
+export function diagnose(message: string, read = setting): SandboxUnavailable {
   const said = message.trim().split('\n')[0] || 'it ended without a message';
   if (/ptrace|strace/i.test(said)) {
-    return new ForkUnavailable(
+    return new SandboxUnavailable(
       `commands cannot be traced here (${said})`,
       'Allow ptrace (kernel.yama.ptrace_scope of 1 or less, or SYS_PTRACE in a container), with strace 5.9 or later.',
     );
   }
   if (read('kernel/apparmor_restrict_unprivileged_userns') === '1') {
-    return new ForkUnavailable(
+    return new SandboxUnavailable(
       `AppArmor restricts user namespaces on this system (${said})`,
       'Have an administrator grant userns to VS Code in an AppArmor profile, or run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0',
     );
   }
   if (read('user/max_user_namespaces') === '0' || read('kernel/unprivileged_userns_clone') === '0') {
-    return new ForkUnavailable(
+    return new SandboxUnavailable(
       `user namespaces are switched off (${said})`,
       'Have an administrator enable them: sysctl user.max_user_namespaces and kernel.unprivileged_userns_clone.',
     );
   }
   if (/overlay/i.test(said))
-    return new ForkUnavailable(
+    return new SandboxUnavailable(
       said,
       'The fork needs Linux 5.11 or later, and a file system that overlayfs can read.',
     );
-  return new ForkUnavailable(
+  return new SandboxUnavailable(
     `the sandbox could not start (${said})`,
     'In a container, allow user namespaces and a fresh /proc, as with --security-opt seccomp=unconfined --security-opt systempaths=unconfined.',
   );

@@ -4,7 +4,7 @@ import { hashOf } from '../../core/entries';
 import { messageOf } from '../../platform/errors';
 import { askGit } from '../../platform/git';
 import { Serial } from '../../platform/serial';
-import type { ForkBackend, ForkRequest, Privacy, Trial } from '../backend';
+import type { Privacy, SandboxBackend, SandboxRequest, Trial } from '../backend';
 import { blindSpots } from './blind-spots';
 import { RUNNER_FOLDER, type RemoteSettings } from './host';
 import type { Job } from './job';
@@ -22,7 +22,7 @@ const PARCEL_BYTES = 16 * 1024 * 1024;
 export type SettingsSource = () => Promise<RemoteSettings & { upload: number }>;
 
 /** Measures on a rented machine, with the local fork's own code. Its results decide, and are never landed. */
-export class RemoteFork implements ForkBackend {
+export class RemoteSandbox implements SandboxBackend {
   readonly isRemote = true;
   private readonly serial = new Serial();
   private readonly closing = new AbortController();
@@ -35,7 +35,7 @@ export class RemoteFork implements ForkBackend {
     private readonly settings: SettingsSource,
   ) {}
 
-  run(request: ForkRequest, cancelled: AbortSignal, privacy: Privacy): Promise<Trial> {
+  run(request: SandboxRequest, cancelled: AbortSignal, privacy: Privacy): Promise<Trial> {
     const signal = AbortSignal.any([cancelled, this.closing.signal]);
     const trial = new Promise<Trial>((resolve, reject) => {
       void this.serial.run(async () => {
@@ -72,7 +72,7 @@ export class RemoteFork implements ForkBackend {
     return this.serial.run(() => this.leases.end()).catch(console.error);
   }
 
-  private async measure(request: ForkRequest, signal: AbortSignal, privacy: Privacy): Promise<Trial> {
+  private async measure(request: SandboxRequest, signal: AbortSignal, privacy: Privacy): Promise<Trial> {
     const settings = await this.settings();
     for (const secret of [...privacy.secrets, settings.key]) this.secrets.add(secret);
     const inventory = takeInventory(request, { ...privacy, secrets: [...this.secrets] }, settings.upload);
@@ -121,7 +121,7 @@ export class RemoteFork implements ForkBackend {
   private async upload(
     { host, mirror }: Lease,
     inventory: Inventory,
-    request: ForkRequest,
+    request: SandboxRequest,
     signal: AbortSignal,
     privacy: Privacy,
   ): Promise<number> {
@@ -152,10 +152,10 @@ function untilAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promi
 
 /** The request as it may leave this machine. */
 async function outgoing(
-  request: ForkRequest,
+  request: SandboxRequest,
   { secrets }: Inventory,
   privacy: Privacy,
-): Promise<ForkRequest> {
+): Promise<SandboxRequest> {
   const withoutValues = (bytes: Buffer) =>
     Buffer.from(bytes.toString('latin1').replace(secrets, 'withheld'), 'latin1');
   const clean = (text: string) => privacy.withoutTokens(withoutValues(Buffer.from(text)).toString());

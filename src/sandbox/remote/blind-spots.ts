@@ -4,7 +4,7 @@ import { ancestry, innermost, isInside } from '../../core/paths';
 import { isWritable } from '../../platform/access';
 import { statOf } from '../../platform/files';
 import { resolvePath } from '../../platform/resolve-path';
-import type { ForkRequest, Privacy, Touched } from '../backend';
+import type { Privacy, SandboxRequest, Touched } from '../backend';
 import type { Mirror } from './mirror';
 import { searchPathOf } from './paths';
 import type { Report } from './reply';
@@ -21,7 +21,7 @@ const PURE_CACHE =
 /** Why a run on another machine may not show what the command would do on this one, one clause each. */
 export function blindSpots(
   { observation, lacking }: Report,
-  request: ForkRequest,
+  request: SandboxRequest,
   mirror: Mirror,
   privacy: Privacy,
 ): string[] {
@@ -68,7 +68,7 @@ function destinationOf(path: string): string {
 /** Whether the command would have met something else at this path on this machine. */
 function differsHere(
   { path, how }: Touched,
-  { places }: ForkRequest,
+  { places }: SandboxRequest,
   mirror: Mirror,
   privacy: Privacy,
 ): boolean {

@@ -8,9 +8,9 @@ import {
 import { messageOf } from '../../platform/errors';
 import type { RemoteService, RemoteSettings } from './host';
 
-const FORK_TOOLS = 'bubblewrap strace iproute2 nftables';
+const SANDBOX_TOOLS = 'bubblewrap strace iproute2 nftables';
 /** An image that already has the tools needs no apt. */
-const INSTALL_TOOLS = `command -v bwrap && command -v strace && command -v ip || (apt-get update && apt-get install -y --no-install-recommends ${FORK_TOOLS})`;
+const INSTALL_TOOLS = `command -v bwrap && command -v strace && command -v ip || (apt-get update && apt-get install -y --no-install-recommends ${SANDBOX_TOOLS})`;
 /** Daytona stops, and so deletes, a sandbox that has been left alone this long. */
 const IDLE_MINUTES = 10;
 /** Stopping the guard waits for a deletion. */

@@ -1,9 +1,9 @@
-import type { ForkRequest, Observation } from '../backend';
+import type { Observation, SandboxRequest } from '../backend';
 
 /** What the guard gives the runner, as `job.json`. */
 export interface Job {
   id: string;
-  request: ForkRequest;
+  request: SandboxRequest;
   parcels: number;
 }
 

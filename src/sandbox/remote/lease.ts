@@ -28,7 +28,7 @@ interface Rented {
 export class Leases {
   /** Stored before a sandbox is asked for, and until it is known to be gone. */
   private readonly records: RecordFolder<Rented>;
-  private current?: { lease: Lease; terms: string; endsAt: number };
+  private current?: { lease: Lease; cacheKey: string; endsAt: number };
   private account?: { url: string; service: RemoteService };
 
   constructor(
@@ -45,8 +45,8 @@ export class Leases {
 
   /** A sandbox that will last another `seconds`. */
   async take(settings: RemoteSettings, seconds: number): Promise<Lease> {
-    const terms = digestOf(settings);
-    if (this.current?.terms === terms && this.current.endsAt > Date.now() + seconds * 1000)
+    const cacheKey = digestOf(settings);
+    if (this.current?.cacheKey === cacheKey && this.current.endsAt > Date.now() + seconds * 1000)
       return { ...this.current.lease, isNew: false };
     if (this.current) await this.end();
     const service = await this.startAfresh(settings);
@@ -62,7 +62,7 @@ export class Leases {
     record(false);
     for (const file of ['remote.js', 'supervisor.js'])
       await host.upload(`${RUNNER_FOLDER}/${file}`, readFileSync(join(this.dist, file)));
-    this.current = { terms, endsAt, lease: { host, mirror: new Mirror(), isNew: true } };
+    this.current = { cacheKey, endsAt, lease: { host, mirror: new Mirror(), isNew: true } };
     return this.current.lease;
   }
 

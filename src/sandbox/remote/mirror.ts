@@ -5,7 +5,7 @@ import { sha256 } from '../../core/digest';
 import { innermost } from '../../core/paths';
 import { isSecretName } from '../../core/policy/known-paths';
 import { contentOf, RACY_MS, stampOf, statOf, walk } from '../../platform/files';
-import { FORK_LIMITS, type ForkRequest, type Privacy } from '../backend';
+import { SANDBOX_LIMITS, type Privacy, type SandboxRequest } from '../backend';
 import { Honeytokens } from '../honeytokens';
 import type { Step } from './parcel';
 import { canBeMirrored, toRemote } from './paths';
@@ -47,7 +47,11 @@ export interface Inventory {
 }
 
 /** Throws if the workspace is past the limit, in megabytes. */
-export function takeInventory({ places, decoys }: ForkRequest, privacy: Privacy, limit: number): Inventory {
+export function takeInventory(
+  { places, decoys }: SandboxRequest,
+  privacy: Privacy,
+  limit: number,
+): Inventory {
   const share = [...places.roots, places.home].find((path) => !canBeMirrored(path));
   if (share) throw new Error(`${share} is on a network share, which the remote fork cannot mirror`);
   const entries = new Map<string, Stats>();
@@ -61,9 +65,9 @@ export function takeInventory({ places, decoys }: ForkRequest, privacy: Privacy,
       const isSecret = stats.isFile() && basename(path) !== '.git' && privacy.classOf(path) === 'protected';
       if (isSecret) secretFiles.add(path);
       else if (stats.isFile() && stats.size <= MAX_FILE_BYTES) bytes += stats.size;
-      if (bytes > limit * MEGABYTE || entries.size > FORK_LIMITS.files)
+      if (bytes > limit * MEGABYTE || entries.size > SANDBOX_LIMITS.files)
         throw new Error(
-          `the workspace is too large to upload: the limits are ${limit} MB (daytona.upload) and ${FORK_LIMITS.files} paths`,
+          `the workspace is too large to upload: the limits are ${limit} MB (daytona.upload) and ${SANDBOX_LIMITS.files} paths`,
         );
     }
   }
@@ -108,13 +112,13 @@ export class Mirror {
   }
 
   /** The steps that bring it up to date, parents first. If they are not all applied, the mirror must be dropped. */
-  async *stepsTo(inventory: Inventory, { places }: ForkRequest, privacy: Privacy): AsyncGenerator<Step> {
+  async *stepsTo(inventory: Inventory, { places }: SandboxRequest, privacy: Privacy): AsyncGenerator<Step> {
     // A new secret may be in a file that has not changed.
-    const terms = sha256(
+    const cacheKey = sha256(
       JSON.stringify([inventory.secrets.source, [...inventory.secretFiles], [...inventory.secretHashes]]),
     );
-    const isStale = terms !== this.secrets;
-    this.secrets = terms;
+    const isStale = cacheKey !== this.secrets;
+    this.secrets = cacheKey;
     for (const [path, { type }] of this.copies) {
       if (type === typeOf(inventory.entries.get(path))) continue;
       this.copies.delete(path);

@@ -15,7 +15,7 @@ import { innermost } from '../../core/paths';
 import { messageOf } from '../../platform/errors';
 import { statOf } from '../../platform/files';
 import type { Trial } from '../backend';
-import { LinuxFork } from '../linux/backend';
+import { LinuxSandbox } from '../linux/backend';
 import type { Job, Reply } from './job';
 import { unpackParcel, type Step } from './parcel';
 
@@ -55,8 +55,8 @@ async function measure({ id, request, parcels }: Job): Promise<Reply> {
     ...(env.PATH?.split(':') ?? []).filter((folder) => innermost(folder, places.roots)),
     ...(process.env.PATH?.split(':') ?? []),
   ];
-  const fork = new LinuxFork(join(__dirname, 'supervisor.js'), places.stateHome, { foreign: true });
-  const trial = await fork.run(
+  const sandbox = new LinuxSandbox(join(__dirname, 'supervisor.js'), places.stateHome, { foreign: true });
+  const trial = await sandbox.run(
     {
       ...request,
       env: { ...env, PATH: folders.join(':') },

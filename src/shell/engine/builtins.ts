@@ -45,7 +45,7 @@ function changeFolder({ line, state }: Invocation, target: string, physical: boo
 const cd: Builtin = (invocation) => {
   const { state, line } = invocation;
   const { flags, operands } = splitFlags(invocation.args);
-  const [target = state.environment('HOME') ?? line.world.home] = operands;
+  const [target = state.environment('HOME') ?? line.shellHost.home] = operands;
   if (operands.length > 1) line.findings.opaque('cd is given several folders');
   const result = changeFolder(
     invocation,

@@ -133,7 +133,7 @@ export function launch(line: Line, argv: readonly string[], state: ShellState, s
     return call.result;
   };
   // With input, it is no longer the command that the user saw.
-  const remembered = call.input.from === 'none' ? line.world.remembered?.(argv, state.cwd) : undefined;
+  const remembered = call.input.from === 'none' ? line.shellHost.remembered?.(argv, state.cwd) : undefined;
   return underPolicy(line, argv, remembered ? () => findings.trusting(read, remembered) : read);
 }
 
@@ -141,7 +141,7 @@ const isShellsOwn = (typed: string) => typed === 'echo' || typed === 'printf';
 
 /** Whether a name leads to the well-known program, and not to one that an agent could have put there. */
 function isGenuine(line: Line, typed: string, state: ShellState): boolean {
-  const { world, tree } = line;
+  const { shellHost, tree } = line;
   if (isUnknown(typed)) return false;
   const inVirtualenv = (folder: string) =>
     VIRTUALENV_PROGRAM.test(basename(typed)) && tree.diskKind(join(dirname(folder), 'pyvenv.cfg')) === 'file';
@@ -153,8 +153,8 @@ function isGenuine(line: Line, typed: string, state: ShellState): boolean {
   const path = state.environment('PATH') ?? '';
   const key = `writable PATH folders:${state.cwd}:${path}`;
   const isWritable = (folder: string) =>
-    innermost(folder, world.roots) !== undefined ||
-    (!SYSTEM_FOLDER.test(folder) && world.classOf(folder, 'create') === 'scratch');
+    innermost(folder, shellHost.roots) !== undefined ||
+    (!SYSTEM_FOLDER.test(folder) && shellHost.classOf(folder, 'create') === 'scratch');
   const writable =
     (line.memory.get(key) as string[] | undefined) ??
     (path ? path.split(delimiter) : [])
@@ -166,7 +166,7 @@ function isGenuine(line: Line, typed: string, state: ShellState): boolean {
 
 /** Applies the policy's lists. An entry names the first words of one command, and may use `*`. */
 function underPolicy(line: Line, argv: readonly string[], read: () => Result): Result {
-  const { trust, quarantine, block } = line.world.policy.commands;
+  const { trust, quarantine, block } = line.shellHost.policy.commands;
   const listed = (entries: readonly string[], words: readonly string[]) =>
     entries.find((entry) =>
       wordsOf(entry).every(

@@ -166,7 +166,7 @@ export class Expander {
       first?.type === 'text' && !first.quoted ? /^([A-Za-z_]\w*=)?~([^/]*)(.*)$/s.exec(first.text) : null;
     if (!match || (!match[3] && rest.length > 0)) return word;
     const [, name = '', user = '', tail = ''] = match;
-    const { home } = this.line.world;
+    const { home } = this.line.shellHost;
     const own = this.state.isInherited('HOME')
       ? (this.state.environment('HOME') ?? home)
       : this.state.get('HOME');

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { innermost, isInside } from '../../core/paths';
-import type { Intent, Outcome, World } from '../world';
+import type { Intent, Outcome, ShellHost } from '../world';
 import type { Findings } from './findings';
 import type { Tree } from './tree';
 
@@ -16,7 +16,7 @@ const isDevice = (path: string) =>
 /** File operations on resolved paths: each notes its intents and updates the tree. */
 export class Files {
   constructor(
-    private readonly world: World,
+    private readonly shellHost: ShellHost,
     private readonly tree: Tree,
     private readonly findings: Findings,
   ) {}
@@ -36,7 +36,7 @@ export class Files {
 
   secretsUnder(folder: string): string[] {
     if (this.tree.diskKind(folder) !== 'dir') return [];
-    const secrets = this.world.secretsUnder(folder);
+    const secrets = this.shellHost.secretsUnder(folder);
     if (!secrets) this.findings.opaque(`${folder} is too large to search for secrets`);
     return secrets ?? [];
   }
@@ -104,7 +104,7 @@ export class Files {
     if (moves) this.harmsSystem(from, 'move');
     else this.read(from, true);
     if (isStream(to) || this.harmsDevice(to)) return moves ? this.remove(from, true) : undefined;
-    const intoScratch = this.world.classOf(to, 'create') === 'scratch';
+    const intoScratch = this.shellHost.classOf(to, 'create') === 'scratch';
     for (const source of this.below(from, !moves)) {
       const kind = this.tree.kindAt(source) ?? this.tree.diskKind(source);
       const planned = this.tree.plannedAt(source);
@@ -115,14 +115,14 @@ export class Files {
         kind === 'dir' &&
         !planned &&
         !intoScratch &&
-        this.world.classOf(source, 'read') === 'scratch' &&
-        this.world.classOf(destination, 'create') !== 'scratch'
+        this.shellHost.classOf(source, 'read') === 'scratch' &&
+        this.shellHost.classOf(destination, 'create') !== 'scratch'
       ) {
         this.findings.opaque(`it takes files out of the generated folder ${source}`);
       }
       const contentOf = planned ? planned.contentOf : source;
       const movedFrom = !moves ? undefined : this.tree.diskKind(source) ? source : planned?.movedFrom;
-      const target = kind === 'link' ? (planned?.target ?? this.world.linkTarget(source)) : undefined;
+      const target = kind === 'link' ? (planned?.target ?? this.shellHost.linkTarget(source)) : undefined;
       if (kind !== 'dir') this.losesMoved(destination, movedFrom);
       if (kind !== 'dir' || this.tree.diskKind(destination) !== 'dir') {
         const outcome: Outcome =
@@ -182,8 +182,10 @@ export class Files {
   /** Outside the workspace and scratch, the top's own class already stops a change, so only a copy looks inside. */
   private below(path: string, always = false): string[] {
     const isOurs =
-      innermost(path, this.world.roots) !== undefined || this.world.classOf(path, 'delete') === 'scratch';
-    const onDisk = this.tree.diskKind(path) === 'dir' && (isOurs || always) ? this.world.expand(path) : [];
+      innermost(path, this.shellHost.roots) !== undefined ||
+      this.shellHost.classOf(path, 'delete') === 'scratch';
+    const onDisk =
+      this.tree.diskKind(path) === 'dir' && (isOurs || always) ? this.shellHost.expand(path) : [];
     if (!onDisk && always) this.findings.opaque(`${path} holds too many files to list`);
     else if (!onDisk)
       this.findings.hazard(
@@ -205,7 +207,7 @@ export class Files {
   }
 
   private harmsSystem(path: string, verb: string): boolean {
-    if ((!SYSTEM_TREE.test(path) && path !== this.world.home) || innermost(path, this.world.roots))
+    if ((!SYSTEM_TREE.test(path) && path !== this.shellHost.home) || innermost(path, this.shellHost.roots))
       return false;
     this.findings.hazard(
       'destroys-system',

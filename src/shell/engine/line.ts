@@ -2,7 +2,7 @@ import { isAbsolute, sep } from 'node:path';
 import { isUnknown, type Input } from '../call';
 import type { Budget } from '../limits';
 import type { Statement } from '../syntax/ast';
-import type { World } from '../world';
+import type { ShellHost } from '../world';
 import type { Files } from './files';
 import type { Findings } from './findings';
 import type { ShellState } from './state';
@@ -10,7 +10,7 @@ import type { Tree } from './tree';
 
 /** What the reading of one line shares. */
 export interface Line {
-  world: World;
+  shellHost: ShellHost;
   budget: Budget;
   findings: Findings;
   tree: Tree;

@@ -10,10 +10,14 @@ import type { ShellState } from './state';
 const PLAIN_SHELLS = new Set(['sh', 'dash', 'ash']);
 const BASH_ONLY = /(?<!\$)\{[^{}\s]*(,|\.\.)[^{}\s]*\}|\$'|&>|\[\[|<<<|\(\(.*\)\)|\w=~|echo[^|;&]*\\/;
 
-export function runsScript({ findings, tree, world }: Line, path: string, entries?: readonly string[]): void {
+export function runsScript(
+  { findings, tree, shellHost }: Line,
+  path: string,
+  entries?: readonly string[],
+): void {
   findings.scripts.add(path);
   const { isAsApproved } = findings;
-  if (tree.plannedAt(path) || (isAsApproved ? !isAsApproved(path) : world.agentChanged(path, entries)))
+  if (tree.plannedAt(path) || (isAsApproved ? !isAsApproved(path) : shellHost.agentChanged(path, entries)))
     findings.lapse(`an agent has changed ${path}`);
 }
 
@@ -46,11 +50,11 @@ export class ProgramCall implements Call {
   }
 
   get home(): string {
-    return this.state.environment('HOME') ?? this.line.world.home;
+    return this.state.environment('HOME') ?? this.line.shellHost.home;
   }
 
   get guardPid(): number {
-    return this.line.world.guardPid;
+    return this.line.shellHost.guardPid;
   }
 
   get memory(): Map<string, unknown> {
@@ -103,10 +107,10 @@ export class ProgramCall implements Call {
   }
 
   placeOf(path: string): 'workspace' | 'scratch' | 'elsewhere' {
-    const { world } = this.line;
+    const { shellHost } = this.line;
     const found = this.locate(path);
-    if (found && world.classOf(found, 'delete') === 'scratch') return 'scratch';
-    return found && innermost(found, world.roots) ? 'workspace' : 'elsewhere';
+    if (found && shellHost.classOf(found, 'delete') === 'scratch') return 'scratch';
+    return found && innermost(found, shellHost.roots) ? 'workspace' : 'elsewhere';
   }
 
   changedBefore(folder: string): boolean {
@@ -121,11 +125,11 @@ export class ProgramCall implements Call {
     this.line.budget.step(1000);
     return args.some(isUnknown)
       ? undefined
-      : this.at('.', true, (folder) => this.line.world.git(folder, args, input));
+      : this.at('.', true, (folder) => this.line.shellHost.git(folder, args, input));
   }
 
   isAgentsWork(path: string, text: string): boolean {
-    return this.at(path, false, (found) => this.line.world.isAgentsWork(found, text)) ?? false;
+    return this.at(path, false, (found) => this.line.shellHost.isAgentsWork(found, text)) ?? false;
   }
 
   read(path: string, { recursive = false } = {}): void {
@@ -181,8 +185,8 @@ export class ProgramCall implements Call {
   }
 
   contact(host: string, { port, configured, sends }: Contact = {}): void {
-    const { world, secrets, findings } = this.line;
-    const listed = isApprovedHost(host, port, world.policy);
+    const { shellHost, secrets, findings } = this.line;
+    const listed = isApprovedHost(host, port, shellHost.policy);
     const approved = !sends && !isUnknown(host) && (Boolean(configured) || listed);
     // An approved host is who a token in the environment is for.
     const carriesSecret =

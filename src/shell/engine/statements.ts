@@ -76,11 +76,12 @@ export function runStatement(line: Line, statement: Statement, state: ShellState
 }
 
 /** What is printed after reading a secret stays unknown, or it could end up in a path or a reason. */
-function withoutSecrets({ findings, world }: Line, read: () => Result): Result {
+function withoutSecrets({ findings, shellHost }: Line, read: () => Result): Result {
   const before = findings.reads.length;
   const result = read();
   const tainted =
-    result.output && findings.reads.slice(before).some((path) => world.classOf(path, 'read') === 'protected');
+    result.output &&
+    findings.reads.slice(before).some((path) => shellHost.classOf(path, 'read') === 'protected');
   return tainted ? { succeeds: result.succeeds } : result;
 }
 

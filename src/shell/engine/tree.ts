@@ -2,7 +2,7 @@ import { basename, dirname, isAbsolute, join, parse, sep } from 'node:path';
 import { isInside } from '../../core/paths';
 import type { PathKind } from '../call';
 import type { Budget } from '../limits';
-import type { World } from '../world';
+import type { ShellHost } from '../world';
 
 const MAX_LINKS = 40;
 /** These name the process that opens them, so the guard's view of them is not the command's. */
@@ -29,13 +29,13 @@ export class Tree {
   private readonly onDisk = new Map<string, PathKind | undefined>();
 
   constructor(
-    private readonly world: World,
+    private readonly shellHost: ShellHost,
     private readonly budget: Budget,
     private readonly doubt: (why: string) => void,
   ) {}
 
   diskKind(path: string): PathKind | undefined {
-    if (!this.onDisk.has(path)) this.onDisk.set(path, this.world.kindAt(path));
+    if (!this.onDisk.has(path)) this.onDisk.set(path, this.shellHost.kindAt(path));
     return this.onDisk.get(path);
   }
 
@@ -56,15 +56,15 @@ export class Tree {
   }
 
   namesIn(folder: string): string[] {
-    const names = new Set([...this.world.namesIn(folder), ...(this.plannedNames.get(folder) ?? [])]);
+    const names = new Set([...this.shellHost.namesIn(folder), ...(this.plannedNames.get(folder) ?? [])]);
     this.budget.step(names.size / 10);
     return [...names].sort();
   }
 
   textAt(path: string): string | undefined {
     const planned = this.planned.get(path);
-    if (planned) return planned.text ?? (planned.contentOf && this.world.textAt(planned.contentOf));
-    return this.removed.has(path) ? undefined : this.world.textAt(path);
+    if (planned) return planned.text ?? (planned.contentOf && this.shellHost.textAt(planned.contentOf));
+    return this.removed.has(path) ? undefined : this.shellHost.textAt(path);
   }
 
   put(path: string, planned: Planned): void {
@@ -102,7 +102,7 @@ export class Tree {
     const planned = this.planned.get(path);
     if (this.diskKind(path) !== 'link') return planned?.target;
     if (planned || this.removed.has(path)) this.doubt('it goes through a link that it also changes');
-    return planned?.target ?? this.world.linkTarget(path);
+    return planned?.target ?? this.shellHost.linkTarget(path);
   }
 
   private underOwnProcess(start: string, rest: string[]): string {

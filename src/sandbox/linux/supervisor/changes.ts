@@ -5,7 +5,7 @@ import { hashOf } from '../../../core/entries';
 import { below } from '../../../core/paths';
 import { capture } from '../../../platform/capture';
 import { hasRawBytes, namesIn, statOf, walk } from '../../../platform/files';
-import { FORK_LIMITS, type Decoy, type Observation } from '../../backend';
+import { SANDBOX_LIMITS, type Decoy, type Observation } from '../../backend';
 import type { Stage } from './stage';
 
 /** Reads the upper layers, so the cost follows what was written and not the size of the tree. */
@@ -25,7 +25,7 @@ export function changesOn(
         found.gaps.push('it made a file whose name is not valid UTF-8');
         continue;
       }
-      if ((bytes += stats.isFile() ? stats.size : 0) > FORK_LIMITS.diskBytes)
+      if ((bytes += stats.isFile() ? stats.size : 0) > SANDBOX_LIMITS.diskBytes)
         return { ...found, gaps: ['it wrote more than the fork can hold'] };
       const entry = capture(upper, sha256, stats);
       // The guard reads these files with no more than its user's rights. The entry keeps the true mode.

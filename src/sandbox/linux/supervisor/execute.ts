@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { closeSync, constants, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { join } from 'node:path';
-import { FORK_LIMITS, type ForkRequest, type Observation } from '../../backend';
+import { SANDBOX_LIMITS, type Observation, type SandboxRequest } from '../../backend';
 import type { SupervisorSettings } from '../protocol';
 import { jobScript, WRAPPER } from './sandbox';
 import { Touches } from './touches';
@@ -67,8 +67,8 @@ export class WaitingSandbox {
     let printed = 0;
     STREAMS.forEach((stream, index) =>
       readers[index]?.on('data', (data: Buffer) => {
-        if ((printed += data.length) > FORK_LIMITS.outputBytes)
-          this.end(`it printed more than the limit of ${megabytes(FORK_LIMITS.outputBytes)}`);
+        if ((printed += data.length) > SANDBOX_LIMITS.outputBytes)
+          this.end(`it printed more than the limit of ${megabytes(SANDBOX_LIMITS.outputBytes)}`);
         else this.output.push({ stream, base64: data.toString('base64') });
       }),
     );
@@ -78,7 +78,7 @@ export class WaitingSandbox {
     return this.child.exitCode === null && this.child.signalCode === null;
   }
 
-  async run(request: ForkRequest, signal: AbortSignal): Promise<Execution> {
+  async run(request: SandboxRequest, signal: AbortSignal): Promise<Execution> {
     const began = performance.now();
     const trace = new Trace('/', this.settings.foreign ? new Touches() : undefined);
     writeFileSync(join(this.settings.yard, 'shared', 'stdin'), Buffer.from(request.stdin ?? '', 'base64'));
@@ -125,17 +125,17 @@ export class WaitingSandbox {
     return () => {
       for (
         let length;
-        position <= FORK_LIMITS.traceBytes &&
+        position <= SANDBOX_LIMITS.traceBytes &&
         (length = readSync(this.logFile, CHUNK, 0, CHUNK.length, position)) > 0;
         position += length
       ) {
         const lines = (partial + CHUNK.toString('latin1', 0, length)).split('\n');
         partial = lines.pop() ?? '';
         for (const line of lines) trace.add(line);
-        if (trace.aliveCount > FORK_LIMITS.tasks)
-          this.end(`it started more than the limit of ${FORK_LIMITS.tasks} processes and threads`);
+        if (trace.aliveCount > SANDBOX_LIMITS.tasks)
+          this.end(`it started more than the limit of ${SANDBOX_LIMITS.tasks} processes and threads`);
       }
-      if (position > FORK_LIMITS.traceBytes) this.end('it did too much to follow');
+      if (position > SANDBOX_LIMITS.traceBytes) this.end('it did too much to follow');
     };
   }
 }

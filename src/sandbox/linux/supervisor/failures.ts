@@ -4,7 +4,7 @@ import { isInside } from '../../../core/paths';
 import { isWritable } from '../../../platform/access';
 import { statOf } from '../../../platform/files';
 import { resolveEntry, resolvePath } from '../../../platform/resolve-path';
-import type { ForkRequest, Observation } from '../../backend';
+import type { Observation, SandboxRequest } from '../../backend';
 import { textOf, type Execution } from './execute';
 import { CLEAN_END } from './sandbox';
 import type { Stage } from './stage';
@@ -42,7 +42,7 @@ export function stuckFolders({ trace }: Execution, stage: Stage): string[] {
 export function explainFailures(
   execution: Execution,
   stage: Stage,
-  { places }: ForkRequest,
+  { places }: SandboxRequest,
   isRoot: boolean,
 ): Pick<Observation, 'attempts' | 'gaps'> {
   const { trace, exitCode, cutShort, output } = execution;

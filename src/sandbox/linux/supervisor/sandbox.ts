@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { innermost } from '../../../core/paths';
-import type { Places } from '../../../core/policy/classify';
+import type { Roots } from '../../../core/policy/classify';
 import { statOf } from '../../../platform/files';
 import { resolvePath } from '../../../platform/resolve-path';
 import { quote } from '../../../platform/shell-quote';
-import type { ForkRequest } from '../../backend';
+import type { SandboxRequest } from '../../backend';
 import type { SupervisorSettings } from '../protocol';
 import type { Stage } from './stage';
 
@@ -60,7 +60,7 @@ exit $status`;
 /** bubblewrap's arguments up to the program. */
 export function sandboxArguments(
   stage: Stage,
-  places: Places,
+  places: Roots,
   { uid, gid, yard }: SupervisorSettings,
 ): string[] {
   const mounts = [
@@ -105,7 +105,7 @@ export function sandboxArguments(
   ];
 }
 
-export function jobScript({ command, env, cwd, stdin }: ForkRequest): string {
+export function jobScript({ command, env, cwd, stdin }: SandboxRequest): string {
   // Git would otherwise rewrite its index on every status, since the overlay changes what stat says.
   const own = {
     ...env,

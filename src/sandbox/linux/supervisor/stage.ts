@@ -12,7 +12,7 @@ import {
 import { join } from 'node:path';
 import { below, innermost } from '../../../core/paths';
 import { namesIn, statOf } from '../../../platform/files';
-import { FORK_LIMITS, type Decoy } from '../../backend';
+import { SANDBOX_LIMITS, type Decoy } from '../../backend';
 import { mountPoints } from '../layout';
 import type { Layer, Layout, SupervisorSettings } from '../protocol';
 
@@ -45,7 +45,7 @@ export class Stage {
     this.folder = join(yard, 'stage');
     this.binds = [...layout.binds];
     mkdirSync(this.folder, { recursive: true });
-    const capacity = `size=${FORK_LIMITS.diskBytes},nr_inodes=${FORK_LIMITS.files},strictatime`;
+    const capacity = `size=${SANDBOX_LIMITS.diskBytes},nr_inodes=${SANDBOX_LIMITS.files},strictatime`;
     execFileSync(tools.mount, ['-n', '-t', 'tmpfs', '-o', capacity, 'stage', this.folder], { stdio: 'pipe' });
     for (const name of ['empty', 'shm']) mkdirSync(join(this.folder, name));
 

@@ -2,10 +2,10 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { Places } from '../../../core/policy/classify';
+import type { Roots } from '../../../core/policy/classify';
 import { inertGit } from '../../../platform/git';
 import type { Handlers } from '../../../platform/rpc';
-import { FORK_LIMITS, type ForkRequest, type Observation } from '../../backend';
+import { SANDBOX_LIMITS, type Observation, type SandboxRequest } from '../../backend';
 import type { Layout, SupervisorApi, SupervisorSettings } from '../protocol';
 import { changesOn } from './changes';
 import { STREAMS, WaitingSandbox } from './execute';
@@ -23,41 +23,41 @@ export function createSupervisor(): Handlers<SupervisorApi> {
   const recorder = new Recorder();
   let settings: SupervisorSettings;
   /** `used` is set once a command has been given to it. */
-  let fork: { stage: Stage; sandbox: WaitingSandbox; places: Places; used?: boolean } | undefined;
+  let prepared: { stage: Stage; sandbox: WaitingSandbox; places: Roots; used?: boolean } | undefined;
   let cancellation = new AbortController();
 
   /** An overlay that nothing has looked into yet has cached nothing, so one mounted in advance is as fresh as a new one. */
-  async function freshFork(layout: Layout, places: Places): Promise<NonNullable<typeof fork>> {
-    const matches = ({ stage, sandbox }: NonNullable<typeof fork>) =>
+  async function freshSandbox(layout: Layout, places: Roots): Promise<NonNullable<typeof prepared>> {
+    const matches = ({ stage, sandbox }: NonNullable<typeof prepared>) =>
       sandbox.isWaiting &&
       isDeepStrictEqual(
         [stage.layout, sandbox.bwrapArguments],
         [layout, sandboxArguments(stage, places, settings)],
       );
-    if (fork && !fork.used && matches(fork)) return fork;
-    await discardFork();
+    if (prepared && !prepared.used && matches(prepared)) return prepared;
+    await discardSandbox();
     const stage = new Stage(layout, settings);
-    return (fork = {
+    return (prepared = {
       stage,
       places,
       sandbox: new WaitingSandbox(sandboxArguments(stage, places, settings), settings),
     });
   }
 
-  async function discardFork(): Promise<void> {
-    const old = fork;
-    fork = undefined;
+  async function discardSandbox(): Promise<void> {
+    const old = prepared;
+    prepared = undefined;
     await old?.sandbox.dispose();
     old?.stage.dispose();
   }
 
   async function measure(
-    request: ForkRequest,
+    request: SandboxRequest,
     layout: Layout,
     copiedUp: string[],
     runs: number,
   ): Promise<Observation> {
-    const { stage: current, sandbox } = Object.assign(await freshFork(layout, request.places), {
+    const { stage: current, sandbox } = Object.assign(await freshSandbox(layout, request.places), {
       used: true,
     });
     for (const folder of copiedUp) current.copyUp(folder);
@@ -103,7 +103,7 @@ export function createSupervisor(): Handlers<SupervisorApi> {
       settings = given;
       execFileSync(
         settings.tools.mount,
-        ['-n', '-t', 'tmpfs', '-o', `size=${2 * FORK_LIMITS.traceBytes}`, 'yard', settings.yard],
+        ['-n', '-t', 'tmpfs', '-o', `size=${2 * SANDBOX_LIMITS.traceBytes}`, 'yard', settings.yard],
         { stdio: 'pipe' },
       );
       mkdirSync(join(settings.yard, 'shared'));
@@ -114,16 +114,16 @@ export function createSupervisor(): Handlers<SupervisorApi> {
     async run({ request, layout }) {
       cancellation = new AbortController();
       const observation = await measure(request, layout, [], 1);
-      return { observation, files: fork?.stage.writable.map(({ path, upper }) => [path, upper]) ?? [] };
+      return { observation, files: prepared?.stage.writable.map(({ path, upper }) => [path, upper]) ?? [] };
     },
     cancel: () => (cancellation.abort(), null),
     /** The command may have written the repository's config, so even this question is asked inside the sandbox. */
     git({ repository, args, input }) {
-      if (!fork) return null;
+      if (!prepared) return null;
       const git = inertGit(repository, args);
       const sandbox = [
-        ...fork.sandbox.bwrapArguments,
-        ...environmentArguments({ ...git.options.env, HOME: fork.places.home }),
+        ...prepared.sandbox.bwrapArguments,
+        ...environmentArguments({ ...git.options.env, HOME: prepared.places.home }),
       ];
       const { status, stdout } = spawnSync(settings.tools.bwrap, [...sandbox, '--', 'git', ...git.args], {
         ...git.options,
@@ -132,11 +132,11 @@ export function createSupervisor(): Handlers<SupervisorApi> {
       return status === 0 ? stdout : null;
     },
     async release() {
-      const old = fork;
-      await discardFork();
+      const old = prepared;
+      await discardSandbox();
       // A rebuilt folder is a copy, which would be out of date by the next run.
       if (old && !old.stage.layout.layers.some((layer) => layer.rebuilt && layer.writable))
-        await freshFork(old.stage.layout, old.places);
+        await freshSandbox(old.stage.layout, old.places);
       return null;
     },
   };
