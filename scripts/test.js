@@ -17,6 +17,7 @@ const STEPS = [
   'test:fork',
   'test:daytona',
   'test:agents',
+  'test:release',
   'proof',
   'test:editor',
   'test:browser',

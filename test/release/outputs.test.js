@@ -1,0 +1,39 @@
+const assert = require('node:assert/strict');
+const { CASES, breaches, outputOf, shapeOf } = require('./support/outputs');
+const { ids, outputs, useFrozenHome } = require('./support/release');
+
+describe("the release's JSON output", () => {
+  useFrozenHome({ shared: true });
+
+  for (const [name, golden] of Object.entries(outputs)) {
+    it(name, async () => {
+      const { status, lines } = await outputOf(CASES[name], ids);
+      const found = golden.lines.flatMap((shape, at) => breaches(shape, lines[at], `line ${at + 1}: `));
+      assert.deepEqual(
+        { status, lines: lines.length, breaches: found },
+        { status: golden.status, lines: golden.lines.length, breaches: [] },
+      );
+    });
+  }
+});
+
+describe('comparing with pinned output', () => {
+  const old = { id: 'a', verdict: 'ALLOW', outcome: 'kept', reason: 'Fine.', effects: [{ path: 'a' }] };
+  const after = (change) => breaches(shapeOf(old), { ...old, ...change });
+
+  it('allows new fields and items, and other prose and ids', () => {
+    assert.deepEqual(after({ id: 'b', reason: 'Good.', more: 1, effects: [{}, { path: 'b', more: 1 }] }), []);
+  });
+
+  const BREAKS = {
+    'a removed field': { reason: undefined },
+    'a field removed from an item': { effects: [{}] },
+    'an emptied list': { effects: [] },
+    'a changed type': { id: 1 },
+    'a list that became an object': { effects: { 0: { path: 'a' } } },
+    'a changed verdict': { verdict: 'BLOCK' },
+    'a changed outcome': { outcome: 'held' },
+  };
+  for (const [name, change] of Object.entries(BREAKS))
+    it(`finds ${name}`, () => assert.equal(after(change).length, 1));
+});

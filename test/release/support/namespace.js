@@ -1,0 +1,28 @@
+// The frozen state holds absolute paths under MACs and digests, so it only works where it was written.
+// Each run mounts an empty file system there that no other process sees, and has no network but loopback.
+const { spawnSync } = require('node:child_process');
+const { readlinkSync } = require('node:fs');
+const { ROOT, SetupError } = require('../../../scripts/lib/project');
+
+/** Linux systems have this folder, so mounting on it creates nothing. */
+const BASE = '/srv';
+
+const ENTER = `mount -t tmpfs -o mode=755 release ${BASE} &&
+  PATH="$PATH:/usr/sbin:/sbin" ip link set lo up &&
+  FIREBREAK_RELEASE_MOUNTS=$(readlink /proc/self/ns/mnt) exec "$@"`;
+
+const isInside = () =>
+  process.env.FIREBREAK_RELEASE_MOUNTS !== undefined &&
+  process.env.FIREBREAK_RELEASE_MOUNTS === readlinkSync('/proc/self/ns/mnt');
+
+/** Runs Node there with these arguments, and gives its exit status. `needs` are paths that must stay in sight. */
+function runInside(args, needs = []) {
+  const hidden = [ROOT, process.execPath, ...needs].find((path) => `${path}/`.startsWith(`${BASE}/`));
+  if (hidden) throw new SetupError(`The release tests cover ${BASE}, which would hide ${hidden}. Move it.`);
+  const unshare = ['-Urmn', 'sh', '-c', ENTER, 'sh', process.execPath, ...args];
+  const { status, error } = spawnSync('unshare', unshare, { cwd: ROOT, stdio: 'inherit' });
+  if (error) throw new SetupError(`The release tests need Linux and unshare: ${error.message}`);
+  return status ?? 1;
+}
+
+module.exports = { BASE, isInside, runInside };
