@@ -1,6 +1,5 @@
 const assert = require('node:assert/strict');
-const { execFile, spawnSync } = require('node:child_process');
-const { promisify } = require('node:util');
+const { spawnSync } = require('node:child_process');
 
 /** Connects Claude Code in a throwaway project. Gives a function that says how it would start one hook. */
 function connect(project) {
@@ -37,15 +36,4 @@ function claudeHooks(project) {
   };
 }
 
-/** The same, for a caller that must answer the guard meanwhile. */
-function claudeHooksAsync(project) {
-  const launchOf = connect(project);
-  return async (event, fields) => {
-    const { args, options } = launchOf(event, fields);
-    const running = promisify(execFile)('/bin/sh', args, options);
-    running.child.stdin.end(options.input);
-    return answerIn((await running).stdout);
-  };
-}
-
-module.exports = { claudeHooks, claudeHooksAsync };
+module.exports = { claudeHooks };
