@@ -74,6 +74,7 @@ async function main() {
     if (name.endsWith('.cache')) rmSync(`dist/${name}`);
   for (const name of ['web-tree-sitter', 'tree-sitter-bash'])
     cpSync(`node_modules/${name}/${name}.wasm`, `dist/${name}.wasm`);
+  cpSync('src/sandbox/linux/wrapper', 'dist/wrapper', { recursive: true });
   if (watch) {
     for (const options of builds) await (await esbuild.context(options)).watch();
     return;

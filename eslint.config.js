@@ -34,6 +34,7 @@ const GUARD_ORDER = [
   'verify',
   'execute',
   'review',
+  'confine',
   'pipeline.ts',
   'hooks',
   'history',

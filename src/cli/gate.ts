@@ -1,6 +1,7 @@
 import { connect, type GuardClient } from '../client/connect';
-import { admittedScript, REFUSED } from '../client/gate/line';
+import { admittedScript } from '../client/gate/line';
 import { claimTicket, discardTicket, gateRecordOf, writeGateRecord } from '../client/gate/tickets';
+import { REFUSED } from '../core/proposal';
 import { messageOf, UserError } from '../platform/errors';
 import { callerEnvironment, launcherPath } from '../platform/launcher';
 import { printable, PROPOSED_AS } from '../platform/shell-quote';
@@ -13,13 +14,13 @@ export async function gate(ticket: string): Promise<number> {
     const { root, agent, command, dialect } = claimTicket(stateHome, ticket);
     const action = { kind: 'command', command, shell: PROPOSED_AS[dialect], cwd: process.cwd() } as const;
     const answer = await ask(root, (guard) =>
-      guard.call('propose', { proposal: { agent, action, env: callerEnvironment() } }),
+      guard.call('propose', { proposal: { agent, action, env: callerEnvironment(), wraps: true } }),
     );
     if (!answer.admitted) return await refuse(answer.message);
-    writeGateRecord(stateHome, ticket, { root, id: answer.id });
+    writeGateRecord(stateHome, ticket, { root, id: answer.id, isConfined: answer.ticket !== undefined });
     await print(
       process.stdout,
-      admittedScript({ dialect, launcher: launcherPath(stateHome), ticket, command }),
+      admittedScript({ dialect, launcher: launcherPath(stateHome), ticket, command }, answer.ticket),
     );
     return 0;
   } catch (error) {
@@ -37,7 +38,10 @@ export async function settle(ticket: string, exitCode: number): Promise<number> 
       guard.call('finish', { id: gateRecord.id, exitCode }),
     );
     discardTicket(stateHome, ticket);
-    return outcome === 'kept' ? exitCode : await refuse(message ?? `Firebreak: the outcome is ${outcome}.`);
+    // The wrapper has already said why.
+    return outcome === 'kept' || (gateRecord.isConfined && exitCode === REFUSED)
+      ? exitCode
+      : await refuse(message ?? `Firebreak: the outcome is ${outcome}.`);
   } catch (error) {
     return refuse(`The command ran, but Firebreak could not check it: ${messageOf(error)}`);
   }

@@ -5,7 +5,7 @@ import { dialGuard } from '../platform/endpoint';
 import { UserError } from '../platform/errors';
 import { Peer, type Handlers } from '../platform/rpc';
 import type { Workspace } from '../platform/workspace';
-import type { EditorApi, GuardApi } from '../protocol/guard-api';
+import type { EditorApi, GuardApi, InputApi } from '../protocol/guard-api';
 
 export type GuardClient = Peer<GuardApi>;
 
@@ -16,12 +16,20 @@ export interface ConnectOptions {
   dist: string;
   /** Set by editor windows, which answer the guard's own requests. */
   editor?: Handlers<EditorApi>;
+  input?: Handlers<InputApi>['input'];
 }
 
 /** Connects to a workspace's guard, starting it if none is running. */
-export async function connect(workspace: Workspace, { dist, editor }: ConnectOptions): Promise<GuardClient> {
+export async function connect(
+  workspace: Workspace,
+  { dist, editor, input }: ConnectOptions,
+): Promise<GuardClient> {
   const socket = (await dialGuard(workspace)) ?? (await startGuard(workspace, dist));
-  return new Peer(socket, editor && ((method, params) => editor[method as keyof EditorApi](params as never)));
+  return new Peer(
+    socket,
+    (method, params) =>
+      (method === 'input' ? input?.({}) : editor?.[method as keyof EditorApi](params as never)) ?? null,
+  );
 }
 
 export async function connectIfRunning(workspace: Workspace): Promise<GuardClient | undefined> {

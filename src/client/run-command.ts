@@ -1,6 +1,8 @@
-import { spawn, type ChildProcess } from 'node:child_process';
+import { spawn, type ChildProcess, type SpawnOptions } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import type { Socket } from 'node:net';
 import { constants } from 'node:os';
+import { join } from 'node:path';
 import type { CommandAction, Proposal } from '../core/proposal';
 import type { FinishResult, ProposeResult } from '../protocol/guard-api';
 import type { GuardClient } from './connect';
@@ -8,77 +10,103 @@ import type { GuardClient } from './connect';
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 /** How long a cancelled command has to tidy up. SDK clients kill their server two seconds after asking it to end. */
 const GRACE_MS = 1000;
+const DRAIN_MS = 200;
 
 export interface OutputChunk {
   stream: 'stdout' | 'stderr';
   data: Buffer;
 }
 
-export interface CommandResult extends FinishResult {
+export interface CommandResult extends Omit<FinishResult, 'decision'> {
   answer: ProposeResult;
   /** Absent unless the command ran and its changes were kept. */
   worker?: { exitCode: number; output: OutputChunk[] };
+  /** The sandbox's wrapper has already shown the output, and the message. */
+  wasShown?: boolean;
 }
 
 export type CommandProposal = Proposal & { action: CommandAction };
 
 export interface RunOptions {
-  /** A person is watching a terminal, so a real run's output is shown as it comes and cannot be withheld. */
-  showsLive?: boolean;
+  /**
+   * When output is shown as it comes, and so cannot be withheld: always, for a person at a terminal, or only from
+   * the sandbox, which masks secrets in it.
+   */
+  shows?: 'always' | 'confined' | 'never';
+  /** What the command reads: this process's own input, or what a trial has already taken of that. */
+  input?: () => 'inherit' | Buffer;
   /** Wraps the wait for the decision. */
   deciding?: (answer: Promise<ProposeResult>) => Promise<ProposeResult>;
   /** Ends a real run and the processes it started. What it had changed by then is still checked. */
   signal?: AbortSignal;
 }
 
-/** Decides, runs and verifies a command. Its output is held back until RunGuard has kept its changes. */
+/** Decides, runs and verifies a command. Output that is not shown as it comes is given only if its changes are kept. */
 export async function runCommand(
   guard: GuardClient,
-  proposal: CommandProposal,
-  { showsLive = false, deciding = (answer) => answer, signal }: RunOptions = {},
+  given: CommandProposal,
+  { shows = 'never', input, deciding = (answer) => answer, signal }: RunOptions = {},
 ): Promise<CommandResult> {
-  const answer = await deciding(guard.call('propose', { proposal, tied: true, lands: true }));
-  if (answer.landed) {
-    const output = answer.landed.output.map(({ stream, base64 }) => ({
-      stream,
-      data: Buffer.from(base64, 'base64'),
-    }));
-    return { answer, outcome: 'kept', worker: { exitCode: answer.landed.exitCode, output } };
-  }
+  const proposal = { ...given, wraps: true, withholds: shows === 'never' };
+  const answer = await deciding(
+    guard.call('propose', { proposal, tied: true, hasInput: input !== undefined }),
+  );
   if (!answer.admitted) return { answer, outcome: answer.outcome ?? 'prevented', message: answer.message };
-  const worker = await runWorker(proposal, showsLive, signal).catch(async (error: unknown) => {
-    await guard.call('finish', { id: answer.id, failed: true });
-    throw error;
-  });
-  const finished = await guard.call('finish', {
-    id: answer.id,
+  const { id, ticket } = answer;
+  const showsLive = shows === 'always' || (shows === 'confined' && ticket !== undefined);
+  const worker = await runWorker(proposal, { ticket, showsLive, input: input?.() }, signal).catch(
+    async (error: unknown) => {
+      await guard.call('finish', { id, failed: true });
+      throw error;
+    },
+  );
+  const { decision, ...result } = await guard.call('finish', {
+    id,
     exitCode: worker.exitCode,
     withholds: !showsLive,
+    cancelled: signal?.aborted,
   });
-  return { answer, ...finished, worker: finished.outcome === 'kept' ? worker : undefined };
+  return {
+    answer: { ...answer, ...decision },
+    ...result,
+    worker: result.outcome === 'kept' ? worker : undefined,
+    wasShown: showsLive && ticket !== undefined,
+  };
 }
 
 async function runWorker(
   { action, env }: CommandProposal,
-  showsLive: boolean,
+  { ticket, showsLive, input }: { ticket?: string; showsLive: boolean; input?: 'inherit' | Buffer },
   cancellation?: AbortSignal,
 ): Promise<NonNullable<CommandResult['worker']>> {
   cancellation?.throwIfAborted();
   const shell =
     action.shell === 'posix' ? (['/bin/bash', '/usr/bin/bash'].find(existsSync) ?? 'sh') : action.shell;
   const shown = showsLive ? 'inherit' : 'pipe';
-  const child = spawn(action.command, {
-    shell,
+  const bytesIn = action.stdin
+    ? Buffer.from(action.stdin, 'base64')
+    : input === 'inherit'
+      ? undefined
+      : input;
+  const options: SpawnOptions = {
     cwd: action.cwd,
     env,
-    stdio: [action.stdin ? 'pipe' : showsLive ? 'inherit' : 'ignore', shown, shown],
+    stdio: [bytesIn ? 'pipe' : input ? 'inherit' : 'ignore', shown, shown],
     windowsHide: true,
     // A process group of its own can be ended whole.
     detached: cancellation && process.platform !== 'win32',
-  });
+  };
+  const child = ticket
+    ? spawn('/bin/sh', [join(ticket, 'run')], options)
+    : spawn(action.command, { ...options, shell });
+  // What a confined command leaves running may hold its output open, and is the sandbox's to look after.
+  if (ticket)
+    child.on('exit', () =>
+      setTimeout(() => child.emit('close', child.exitCode, child.signalCode), DRAIN_MS).unref(),
+    );
   const cancel = () => end(child);
   cancellation?.addEventListener('abort', cancel);
-  child.stdin?.on('error', () => {}).end(Buffer.from(action.stdin ?? '', 'base64'));
+  child.stdin?.on('error', () => {}).end(bytesIn);
   const output: OutputChunk[] = [];
   let bytes = 0;
   for (const stream of ['stdout', 'stderr'] as const) {
@@ -88,7 +116,8 @@ async function runWorker(
   }
   return new Promise((resolve, reject) => {
     child.on('error', reject);
-    child.on('close', (code, signal) => {
+    child.once('close', (code: number | null, signal: NodeJS.Signals | null) => {
+      for (const stream of [child.stdout, child.stderr]) (stream as Socket | null)?.unref();
       cancellation?.removeEventListener('abort', cancel);
       // RunGuard looks next, so nothing may go on writing.
       if (cancellation?.aborted) signalGroup(child, 'SIGKILL');

@@ -43,11 +43,11 @@ export class CapabilityAuthority {
 
   constructor(private readonly now: () => number = Date.now) {}
 
-  issue(binding: Binding): Capability {
+  issue(binding: Binding, lifetimeMs = CAPABILITY_LIFETIME_MS): Capability {
     for (const [id, expiresAt] of this.unspent) if (expiresAt <= this.now()) this.unspent.delete(id);
     const envelope = {
       id: randomUUID(),
-      expiresAt: this.now() + CAPABILITY_LIFETIME_MS,
+      expiresAt: this.now() + lifetimeMs,
       binding: { ...binding },
     };
     this.unspent.set(envelope.id, envelope.expiresAt);

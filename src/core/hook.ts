@@ -42,6 +42,8 @@ export interface ToolCall {
   format?: string;
   /** Set where calls that write never overlap: then a new one proves that the last in this lane has ended. */
   lane?: string;
+  /** The command goes on after its after-event. */
+  background?: boolean;
 }
 
 /** A hook payload in the terms that all agents share. */
@@ -62,8 +64,8 @@ export type HookEvent = {
 );
 
 export type HookVerdict =
-  /** No opinion. */
-  | { kind: 'proceed' }
+  /** No opinion. With `ticket`, the command must be run through the script in that folder. */
+  | { kind: 'proceed'; ticket?: string }
   /** Only before a call. */
   | { kind: 'deny'; reason: string }
   /** Only after a call or at a stop. `withholds` asks for the call's output to be replaced, where that can be done. */

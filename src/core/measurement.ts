@@ -1,4 +1,5 @@
 import type { Operation } from './effects';
+import type { Level } from './sandbox/profile';
 
 /** A command's blast radius, as seen in a fork. Lists stop at RECEIPT_LIST_LIMIT, with scratch last. */
 export interface Measurement {
@@ -34,4 +35,11 @@ export interface TrustOffer {
   scripts: Record<string, string>;
   /** What it covers, where that is not just the one command. */
   summary?: string;
+}
+
+/** The strongest level at which commands can run on this machine. */
+export interface ConfinementStatus {
+  level: Level | 'none';
+  /** Why that is not the staged level. */
+  cause?: string;
 }

@@ -54,9 +54,18 @@ export interface Proposal {
   /** Further scopes, to which the agent has narrowed itself. */
   within?: string[][];
   call?: CallTag;
+  /** Its caller will run the command through the sandbox's wrapper, if it is given a ticket. */
+  wraps?: boolean;
+  /** The agent goes on with other calls while the command runs. */
+  background?: boolean;
+  /** Its caller shows the command's output only if the changes are kept. */
+  withholds?: boolean;
   /** The caller's environment, for commands. It is never stored. */
   env?: Record<string, string>;
 }
 
 export const pathsOf = (change: Change): string[] =>
   'path' in change ? [change.path] : [change.from, change.to];
+
+/** The exit status of a command that was refused, or whose changes do not stand. */
+export const REFUSED = 126;

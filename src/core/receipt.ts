@@ -34,6 +34,10 @@ export interface Receipt {
   effectCount: number;
   /** How the effects were learnt. */
   learnt: 'stated' | 'read' | 'measured' | 'observed' | 'not-measured';
+  /** How a command that needed the sandbox ran. `unconfined` means that its wrapper was dropped on the way. */
+  confinement?: 'staged' | 'fenced' | 'unconfined';
+  /** What a confined command tried, and its sandbox stopped. */
+  refused?: Effect[];
   measurement?: Measurement;
   /** Present when trusting this exact command would let it run. */
   trust?: TrustOffer;

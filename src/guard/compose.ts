@@ -6,12 +6,17 @@ import { coverageFor } from '../runguard/coverage';
 import { RunGuard } from '../runguard/runguard';
 import { Snapshot } from '../runguard/snapshot';
 import { BlobStore } from '../runguard/store';
+import { Wrapper } from '../sandbox/linux/wrapper';
 import { Assessor } from './assess/assessor';
+import { Sandbox } from './confine/sandbox';
+import { Wrappers } from './confine/wrappers';
 import { Dispatcher } from './execute/dispatcher';
+import { Tickets } from './execute/tickets';
 import { HookCalls } from './hooks/hook-calls';
 import { Pipeline } from './pipeline';
 import { Ledger } from './receipts/ledger';
 import { Receipts } from './receipts/receipts';
+import { Approvals } from './review/approvals';
 import { ReviewQueue } from './review/review-queue';
 import { Reviews } from './review/reviews';
 import { Streams } from './review/streams';
@@ -59,6 +64,8 @@ export function createGuard(
     authorship,
     remembered,
     isUnsaved: editors.isUnsaved,
+    canConfine: async () => (await sandbox.probe())?.level !== 'none',
+    isAgentsPort: (port) => sandbox.serves(port),
     activeRun: () => runs.status,
   });
   const snapshot = new Snapshot(stateDir, store, () =>
@@ -87,13 +94,39 @@ export function createGuard(
   const trials = new TrialRunner({ ...state, backends, remembered, onChange });
   const verifier = new Verifier(state);
   const streams = new Streams(actions, queue, verifier);
-  const dispatcher = new Dispatcher({ ...state, verifier });
-  const pipeline = new Pipeline({ ...state, trials, streams, dispatcher });
-  const hookCalls = new HookCalls({ ...state, pipeline, verifier, onChange });
+  const approvals = new Approvals({ assessor, holds, queue, editors, receipts });
+  const wrapper = new Wrapper(join(installation, 'dist'), () => workspaceInfo.places.roots);
+  const tickets = new Tickets(workspace.stateHome, wrapper);
+  const sandbox: Sandbox = new Sandbox({ ...state, remembered, wrapper, onChange });
+  const wrappers: Wrappers = new Wrappers({
+    ...state,
+    approvals,
+    verifier,
+    sandbox,
+    tickets,
+    settle: (run, results, moment) => pipeline.settle(run, results, moment),
+    tell: (conversation, notice) => hookCalls.note(conversation, notice),
+  });
+  const dispatcher = new Dispatcher({
+    ...state,
+    verifier,
+    tickets,
+    attend: (redemption) => wrappers.attend(redemption),
+  });
+  const pipeline: Pipeline = new Pipeline({
+    ...state,
+    trials,
+    approvals,
+    streams,
+    dispatcher,
+    wrappers,
+    verifier,
+  });
+  const hookCalls: HookCalls = new HookCalls({ ...state, pipeline, verifier, wrappers, onChange });
   const reviews = new Reviews({ ...state, streams, dispatcher });
 
   runGuard.endAllBut([
-    ...actions.commands.map((action) => action.receipt.id),
+    ...actions.all.map((action) => action.receipt.id),
     ...(runs.status ? [runs.status.id] : []),
   ]);
   return {
@@ -106,6 +139,8 @@ export function createGuard(
     trials,
     runs,
     verifier,
+    sandbox,
+    wrappers,
     pipeline,
     reviews,
   };

@@ -5,8 +5,8 @@ import type { Measurement, TrustOffer } from '../core/measurement';
 import type { Policy } from '../core/policy/policy';
 import type { Change, Proposal } from '../core/proposal';
 import type { Receipt } from '../core/receipt';
-import type { Watch } from '../runguard/runguard';
-import type { Trial, Written } from '../sandbox/backend';
+import type { Written } from '../sandbox/backend';
+import type { Move } from '../sandbox/linux/stage';
 import type { Reading } from '../shell/read';
 
 /** The policy and scopes that an action answers to. A checkpoint keeps those it was opened under. */
@@ -26,7 +26,13 @@ export interface Assessment {
   plan?: EditPlan;
   repositories?: CommandEffects['repositories'];
   trust?: TrustOffer;
-  measured?: TrialResult;
+  /** What a trial, or a staged run, showed. */
+  measured?: Pick<TrialAccount, 'measurement' | 'sides' | 'loads'>;
+  /** The command is to run in the sandbox. */
+  isConfined?: boolean;
+  /** Only some of the line's commands are trusted, so the line as a whole is not. */
+  isPartlyTrusted?: boolean;
+  staged?: StagedResult;
   /** What an approval covers, where that was learnt earlier. */
   admitted?: ApprovedWrites;
   /** Digests of the paths judged and of what stood at them. */
@@ -34,7 +40,10 @@ export interface Assessment {
   prior: string;
 }
 
-export interface CommandEffects extends Pick<Reading, 'repositories' | 'scripts'> {
+export interface CommandEffects extends Pick<
+  Reading,
+  'repositories' | 'scripts' | 'installs' | 'leavesSandbox'
+> {
   effects: Effect[];
 }
 
@@ -100,19 +109,22 @@ export interface TrialAccount extends TrialChanges {
   sides: Sides[];
   /** The paths that are neither scratch nor Git's own work. */
   authored: Set<string>;
-  /** Its files or output hold a stand-in for a secret, so they are not what a real run would give. */
-  holdsToken: boolean;
   /** The secrets that it read, if the fork saw them go nowhere. */
   loads?: SecretLoads;
 }
 
-/** A finished trial. It holds a fork open until it is released. */
-export interface TrialResult extends TrialAccount {
-  trial: Trial;
-  startedAt: number;
-  /** Present when the changes may be landed. */
-  watch?: Watch;
-  release(): void;
+/** A staged command's writes, ready to land. Their contents wait in the stage's folder. */
+export interface StagedResult {
+  folder: string;
+  layers: string[];
+  /** All but scratch. */
+  changes: PathChange[];
+  moves: Move[];
+  times: Pick<Written, 'path' | 'mtimeMs'>[];
+  /** The paths that are not Git's own work. */
+  authored: string[];
+  /** The command still uses the stage, so nothing may be moved out of it. */
+  isRunning: boolean;
 }
 
 /** The checkpoint of one edit, which covers its own paths alone. */
@@ -127,3 +139,13 @@ export interface EditCheckpoint {
 
 /** Who carries an admitted action out: its proposer, the sink, or an editor on the sink's behalf. */
 export type Executor = 'agent' | 'sink' | ((plan: EditPlan) => Promise<void>);
+
+export interface Caller {
+  executor: Executor;
+  /** When the caller can wait no longer for a review, in epoch milliseconds. */
+  deadline?: number;
+  /** Resolves when the caller's connection closes. */
+  gone: Promise<void>;
+  /** Gives all of a command's standard input, which a trial needs beforehand. */
+  input?: () => Promise<string | undefined>;
+}

@@ -2,7 +2,7 @@ import type { CheckpointStatus } from '../core/checkpoint-status';
 import type { Decision, Effect, Operation, PathClass, Verdict } from '../core/effects';
 import type { FileDiff } from '../core/file-diff';
 import type { HookEvent, HookVerdict } from '../core/hook';
-import type { Measurement, SandboxStatus } from '../core/measurement';
+import type { ConfinementStatus, Measurement, SandboxStatus } from '../core/measurement';
 import type { PolicyProblem } from '../core/policy/file';
 import type { Policy } from '../core/policy/policy';
 import type { Proposal } from '../core/proposal';
@@ -19,8 +19,8 @@ export interface ProposeResult extends Decision {
   outcome?: Outcome;
   /** What to tell the agent. */
   message: string;
-  /** The result of a command whose measured changes were landed. It must not be run again. */
-  landed?: { exitCode: number; output: { stream: 'stdout' | 'stderr'; base64: string }[] };
+  /** For a command that must run in the sandbox: the folder whose `run` script starts it. */
+  ticket?: string;
 }
 
 /** A verdict with nothing done about it. */
@@ -37,6 +37,8 @@ export interface FinishResult {
   outcome: Outcome;
   /** What to tell the agent, when the outcome is not `kept`. */
   message?: string;
+  /** The verdict on what a staged command did, which takes the place of the one on its line. */
+  decision?: Decision;
 }
 
 export interface PendingItem extends Decision {
@@ -108,6 +110,8 @@ export interface GuardStatus {
   holds: Hold[];
   run?: RunStatus;
   fork: SandboxStatus;
+  /** Absent until it has been tried. */
+  confinement?: ConfinementStatus;
   checkpoints: CheckpointStatus;
   /** Measurements that are taking a while. `timeout` is in seconds. */
   measuring: { id: string; agent: string; summary: string; startedAt: string; timeout: number }[];
@@ -146,15 +150,21 @@ type Nothing = Record<string, never>;
 export interface GuardApi extends ReceiptApi {
   /**
    * Decides an action that the caller will carry out. `wait` caps the seconds spent waiting for review.
-   * A `tied` action is finished when this connection closes. With `lands`, an allowed command that was
-   * measured is applied by the guard, and comes back as `landed`.
+   * A `tied` action is finished when this connection closes. With `hasInput`, the guard asks for a
+   * command's standard input if it needs a trial.
    */
-  propose(params: { proposal: Proposal; wait?: number; tied?: boolean; lands?: boolean }): ProposeResult;
+  propose(params: { proposal: Proposal; wait?: number; tied?: boolean; hasInput?: boolean }): ProposeResult;
   /**
    * Closes an admitted action, or a stream. `failed` says that the caller could not carry it out, and
    * `withholds` that it shows the agent the output only if the changes are kept.
    */
-  finish(params: { id: string; exitCode?: number; failed?: boolean; withholds?: boolean }): FinishResult;
+  finish(params: {
+    id: string;
+    exitCode?: number;
+    failed?: boolean;
+    withholds?: boolean;
+    cancelled?: boolean;
+  }): FinishResult;
   /** Decides an edit and has the Effect Sink write it. */
   perform(params: { proposal: Proposal; wait?: number }): ProposeResult;
 
@@ -164,6 +174,8 @@ export interface GuardApi extends ReceiptApi {
     env?: Record<string, string>;
     deadline: number;
     canWithhold: boolean;
+    /** The call's command will go through the wrapper, if the verdict has a ticket. */
+    wraps?: boolean;
   }): HookVerdict;
   /** Reads a proposal and gives the verdict. It changes nothing and leaves no receipt. */
   check(params: { proposal: Proposal }): CheckResult;
@@ -213,6 +225,12 @@ export interface GuardApi extends ReceiptApi {
   unsaved(params: { paths: string[] }): null;
   beginActivity(params: { id: string; activity: Activity }): null;
   endActivity(params: { id: string }): null;
+}
+
+/** What the guard asks of a client that proposed with `hasInput`. */
+export interface InputApi {
+  /** All of the command's standard input, in base64. */
+  input(params: Nothing): string | null;
 }
 
 /** What the guard asks of an attached window. */

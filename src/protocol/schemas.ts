@@ -72,6 +72,8 @@ const proposal = z.object({
   stream: z.string().optional(),
   scope: scope.optional(),
   within: z.array(scope).max(100).optional(),
+  wraps: z.boolean().optional(),
+  withholds: z.boolean().optional(),
   env,
 });
 const wait = z.number().min(0).optional();
@@ -109,6 +111,7 @@ const call = z.object({
   stamp: text.optional(),
   format: text.optional(),
   lane: text.optional(),
+  background: z.boolean().optional(),
 });
 const origin = { agent: z.enum(AGENT_IDS), conversation: text, cwd: path.optional(), root: path.optional() };
 const event = z.discriminatedUnion('phase', [
@@ -133,15 +136,22 @@ const undoRequest = z.object({
 });
 
 const SCHEMAS: Schemas<GuardApi> = {
-  propose: z.object({ proposal, wait, tied: z.boolean().optional(), lands: z.boolean().optional() }),
+  propose: z.object({ proposal, wait, tied: z.boolean().optional(), hasInput: z.boolean().optional() }),
   finish: z.object({
     id,
     exitCode: z.number().optional(),
     failed: z.boolean().optional(),
     withholds: z.boolean().optional(),
+    cancelled: z.boolean().optional(),
   }),
   perform: z.object({ proposal: proposal.extend({ action: edit }), wait }),
-  hook: z.object({ event, env, deadline: z.number(), canWithhold: z.boolean() }),
+  hook: z.object({
+    event,
+    env,
+    deadline: z.number(),
+    canWithhold: z.boolean(),
+    wraps: z.boolean().optional(),
+  }),
   check: z.object({ proposal }),
   measure: z.object({ proposal }),
   confirmPerson: z.object({ question: text.max(1000) }),

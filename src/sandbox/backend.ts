@@ -2,6 +2,7 @@ import type { Operation, PathClass } from '../core/effects';
 import type { Entry } from '../core/entries';
 import type { Roots } from '../core/policy/classify';
 import type { Shell } from '../core/proposal';
+import type { Launch } from '../core/sandbox/tools';
 
 export const SANDBOX_LIMITS = {
   outputBytes: 16 * 1024 * 1024,
@@ -30,12 +31,6 @@ export interface SandboxRequest {
   timeoutMs: number;
   places: Roots;
   decoys: Decoy[];
-}
-
-export interface Launch {
-  program: string;
-  argv: string[];
-  cwd: string;
 }
 
 export interface Connection {
@@ -84,8 +79,6 @@ export interface Observation {
 export interface Trial {
   observation: Observation;
   contentOf(path: string): Buffer | undefined;
-  /** Where this machine can read a written file. Without it, the trial cannot be landed. */
-  fileFor?(path: string): string;
   /** Asks Git about a repository as the command left it. */
   git: (repository: string, args: string[], input?: string) => Promise<string | undefined>;
   release(): void;

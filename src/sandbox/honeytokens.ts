@@ -6,16 +6,15 @@ import type { Decoy } from './backend';
 /** Values that configure and reveal nothing, which a program may need in order to start. */
 const PLAIN_VALUE =
   /^["']?(\d{0,5}|true|false|yes|no|on|off|development|production|test|debug|info|localhost)["']?$/i;
+/** A URL to this machine keeps its shape, so that a program still knows which service it is for. Only its password is replaced. */
+const PLAIN_URL =
+  /^["']?[\w+]+:\/\/([^\s/:@]*(:[^\s/@]+)?@)?(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(\/[\w./-]*)?(\?(sslmode|schema|charset)=[\w-]+)?["']?$/;
 const CREDENTIAL_IN_URL = /(:\/\/[^\s/:@]*:)[^\s/@]+@/g;
 const SETTING = /^(\s*(?:export\s+)?([\w./:@-]+)\s*=\s*)(.*?)\s*$/;
 
 /** Stand-ins for the secrets of one run. Each has a token of its own, so a sighting names its source. */
 export class Honeytokens {
   private readonly sources = new Map<string, string>();
-
-  get inEnvironment(): boolean {
-    return [...this.sources.values()].some((source) => source.startsWith('$'));
-  }
 
   /** Keeps a settings file's names, and nothing else of any file. */
   decoyFor(path: string, real: string): Decoy {
@@ -29,7 +28,7 @@ export class Honeytokens {
     if (/(^|\.)env\b|^\.dev\.vars$|^credentials$/.test(name)) {
       return {
         path,
-        content: `${rewrite(real, token, (key, value) => isSecretVariable(key) || !PLAIN_VALUE.test(value), false)}# ${token}\n`,
+        content: `${rewrite(real, token, (key, value) => !PLAIN_URL.test(value) && (isSecretVariable(key) || !PLAIN_VALUE.test(value)), false)}# ${token}\n`,
       };
     }
     if (name.endsWith('.json')) return { path, content: `{ "token": "${token}" }\n` };

@@ -101,6 +101,8 @@ export interface Call {
   hazard(kind: Hazard, detail: string, advice: string): void;
   /** Some effects cannot be known by reading. `why` is a clause, such as "make runs the Makefile's recipes". */
   opaque(why: string): void;
+  /** An install runs code that no line shows. Changing the machine cannot be done from a sandbox. */
+  needs(what: 'a sandbox' | 'the machine'): void;
   /** Names a file whose code the call runs. Trust in the call lapses when an agent changes that file, or those `entries` of a package.json's scripts. */
   runsScript(path: string, entries?: readonly string[]): void;
 

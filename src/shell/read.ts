@@ -54,7 +54,9 @@ export function readCommand(
     ))
       line.files.read(path);
   };
-  if (shellHost.policy.commands.trust.includes(command.trim())) findings.trusting(read);
+  const { trust, unconfined } = shellHost.policy.commands;
+  findings.leavesSandbox = unconfined.includes(command.trim());
+  if (findings.leavesSandbox || trust.includes(command.trim())) findings.trusting(read);
   else read();
   return findings.reading;
 }

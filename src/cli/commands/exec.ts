@@ -1,7 +1,7 @@
 import { fstatSync } from 'node:fs';
 import type { Command } from 'commander';
-import { REFUSED } from '../../client/gate/line';
-import { runCommand, type CommandResult } from '../../client/run-command';
+import { runCommand, type CommandResult, type RunOptions } from '../../client/run-command';
+import { REFUSED } from '../../core/proposal';
 import { messageOf, UserError } from '../../platform/errors';
 import { commandProposal, lineOf, withProgress } from '../command-line';
 import { collect, Exit, printJson, warn } from '../output';
@@ -22,11 +22,14 @@ export function addExec(program: Command): void {
     .action(async (words: string[], { scope, json }: { scope?: string[]; json?: boolean }) => {
       try {
         const proposal = commandProposal(lineOf(words), { scope });
-        proposal.action.stdin = await pipedInput();
-        const showsLive = !json && Boolean(process.stdout.isTTY);
-        const result = await withGuard((guard) =>
-          runCommand(guard, proposal, { showsLive, deciding: withProgress }),
-        );
+        let taken: string | undefined;
+        const takeInput = async () => (taken = await pipedInput()) ?? null;
+        const options: RunOptions = {
+          shows: json ? 'never' : process.stdout.isTTY ? 'always' : 'confined',
+          input: () => (taken === undefined ? 'inherit' : Buffer.from(taken, 'base64')),
+          deciding: withProgress,
+        };
+        const result = await withGuard((guard) => runCommand(guard, proposal, options), takeInput);
         (json ? printResult : replay)(result);
         throw new Exit(result.worker?.exitCode ?? REFUSED);
       } catch (error) {
@@ -38,9 +41,9 @@ export function addExec(program: Command): void {
     });
 }
 
-function replay({ worker, message }: CommandResult): void {
+function replay({ worker, message, wasShown }: CommandResult): void {
   for (const { stream, data } of worker?.output ?? []) process[stream].write(data);
-  if (!worker) warn(message ?? 'Firebreak refused this command.');
+  if (!worker && !wasShown) warn(message ?? 'Firebreak refused this command.');
 }
 
 function printResult({
@@ -67,7 +70,7 @@ function printResult({
   });
 }
 
-/** All of a piped or redirected input, in base64: the fork and a real run must both get it. */
+/** All of a piped or redirected input, in base64, for a command that is tried before it is run. */
 async function pipedInput(): Promise<string | undefined> {
   const kind = fstatSync(0);
   if (!kind.isFile() && !kind.isFIFO() && !kind.isSocket()) return undefined;

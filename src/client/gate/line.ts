@@ -1,7 +1,5 @@
+import { REFUSED } from '../../core/proposal';
 import { quote, type Dialect } from '../../platform/shell-quote';
-
-/** The exit status of a command that was refused, or whose result was withheld. */
-export const REFUSED = 126;
 
 const PREVIEW_LENGTH = 100;
 
@@ -47,14 +45,18 @@ export function gateLine(gated: GatedCommand): string {
   }
 }
 
+/** Runs a ticket's command in the sandbox, with this shell's functions, and takes over its folder and variables. */
+const confinedLine = (ticket: string) =>
+  `{ eval "$({ [ -z "$BASH" ] || declare -f; } | /bin/sh ${quote(`${ticket}/run`)} --carry 5<&0 <&6 3>&1 >&4 4>&- 6<&-)"; } 4>&1 6<&0`;
+
 /** What the gate prints for an admitted command: the command itself, then the report of its end. */
-export function admittedScript(gated: GatedCommand): string {
+export function admittedScript(gated: GatedCommand, sandboxTicket?: string): string {
   const settle = `${invoke(gated)} settle ${gated.ticket}`;
   // The leading space keeps `eval` from taking a command for one of its own options.
   const word = quote(` ${gated.command}`, gated.dialect);
   switch (gated.dialect) {
     case 'posix':
-      return `eval ${word}; ${settle} $?`;
+      return `${sandboxTicket ? confinedLine(sandboxTicket) : `eval ${word}`}; ${settle} $?`;
     case 'fish':
       return `eval ${word}; ${settle} $status`;
     case 'powershell': {

@@ -18,6 +18,7 @@ export interface Ticket {
 export interface GateRecord {
   root: string;
   id: string;
+  isConfined?: boolean;
 }
 
 const STAGES = ['issued', 'claimed', 'admitted'] as const;

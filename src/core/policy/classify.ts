@@ -38,6 +38,11 @@ export class Classifier {
     return this.paths.protected.length > 0;
   }
 
+  /** Whether the user's policy, and not its name, makes a path protected. */
+  isListedProtected(path: string): boolean {
+    return this.listed('protected', path);
+  }
+
   classOf(path: string, operation: Operation): PathClass {
     const { roots, home, stateHome, foldsCase } = this.places;
     if (isInside(path, stateHome)) return this.tampers(path, operation) ? 'protected' : 'outside';

@@ -40,6 +40,8 @@ const SECRET_FILE = pattern(
 const TEMPLATE = /(^|[/._-])(example|sample|template|dist|defaults?|schema)(\.[^/.]+)?$/i;
 const PUBLIC_CERTIFICATE =
   /(^|[/._-])(ca|cacert|certs?|certificates?|chain|fullchain|bundle|pub|public)([._-]\w+)?\.pem$|^\/(etc|usr)\/.*\/certs\//i;
+/** A Go toolchain's own defaults. */
+const TOOLCHAIN_FILE = /(^|\/)go\.env$/;
 const SOURCE_CODE = /\.(d\.ts|[cm]?[jt]sx?|py|rb|go|rs|md)$/i;
 
 /** Judged by the file's own name, wherever it lies. */
@@ -47,7 +49,10 @@ export const isSecretName = (path: string, foldsCase: boolean): boolean =>
   SECRET_FILE.test(path, foldsCase) &&
   !TEMPLATE.test(path) &&
   !SOURCE_CODE.test(path) &&
+  !TOOLCHAIN_FILE.test(path) &&
   !(PUBLIC_CERTIFICATE.test(path) && !/key|priv/i.test(path.slice(path.lastIndexOf('/') + 1)));
+
+export const isDotenvName = (name: string): boolean => /^\.env(\.|~?$)|\.env$|^\.dev\.vars$/.test(name);
 
 export const HOME_SECRETS = [
   ...['.ssh', '.gnupg', '.aws', '.azure', '.kube', '.docker/config.json', '.npmrc', '.password-store'],
@@ -241,7 +246,7 @@ export const PROJECT_FILES = [
   ...['build.gradle', 'build.gradle.kts', 'CMakeLists.txt', 'Makefile', 'Podfile', 'mix.exs', 'pubspec.yaml'],
 ];
 
-export const HOME_SCRATCH = atTheTop(
+export const HOME_SCRATCH_FOLDERS = [
   ...[
     '.cache',
     'Library/Caches',
@@ -271,7 +276,45 @@ export const HOME_SCRATCH = atTheTop(
     '.copilot/session-state',
     '.cursor/plans',
   ],
-);
+  '.local/state/pnpm',
+  '.local/share/pnpm/.tools',
+  '.config/configstore',
+  '.cargo/.crates.toml.lock',
+  '.gradle/wrapper',
+  '.gradle/native',
+  '.gradle/notifications',
+  '.gradle/workers',
+  '.gradle/.tmp',
+  '.m2/wrapper',
+  '.ivy2/cache',
+  '.sbt/boot',
+  '.bundle/cache',
+  '.gem/specs',
+  '.local/share/gem/specs',
+  '.composer/cache',
+  '.hex/packages',
+  '.pub-cache/hosted',
+  '.local/share/NuGet',
+  '.conda/pkgs',
+  '.cmake/packages',
+  '.nv/ComputeCache',
+];
+export const HOME_SCRATCH = atTheTop(...HOME_SCRATCH_FOLDERS);
+
+/** Other programs load what they find in these, so making one is not a tool's private matter. */
+const LOADED_BY_OTHERS =
+  /^\.?(config|local|autostart.*|systemd|environment\.d|applications|dbus-1|git|ssh|fish|z(sh)?|oh-my-.*|bash.*|profile.*|n?vim.*|emacs.*|tmux|direnv|pip|bin|cargo|m2|gradle|ipython|jupyter|node_(modules|libraries)|code.*|vscod.*|firebreak|plasma.*|docker)$/i;
+
+/** The hidden folder that a path below HOME lies in, if a tool could have that for its own state. */
+export function toolFolderOf(path: string): string | undefined {
+  const [folder, name = ''] = /^(?:\.config\/|\.local\/(?:share|state)\/|(?=\.))([^/]+)/.exec(path) ?? [];
+  return folder &&
+    !LOADED_BY_OTHERS.test(name) &&
+    !SENSITIVE.test(`.${name.replace(/^\./, '')}`, true) &&
+    !AGENT_HOME_FOLDERS.includes(folder)
+    ? folder
+    : undefined;
+}
 
 /** Paths under HOME that checkpoints cover, besides those in agents/hook-files.ts. */
 export const WATCHED_HOME_FILES = ['.gitconfig', '.copilot/hooks'];

@@ -23,7 +23,7 @@ export interface Policy {
   /** `observe` records each verdict and enforces only those on tampering. */
   mode: (typeof MODES)[number];
   paths: { scratch: string[]; workspace: string[]; sensitive: string[]; protected: string[] };
-  commands: { trust: string[]; quarantine: string[]; block: string[] };
+  commands: { trust: string[]; unconfined: string[]; quarantine: string[]; block: string[] };
   tools: { quarantine: string[]; block: string[] };
   network: { allow: string[] };
   limits: { deletes: number };

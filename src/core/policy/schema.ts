@@ -86,7 +86,8 @@ export const policyFileSchema = section({
     'The verdict for each operation on each class of path. Moving down or right must never loosen.',
   ),
   commands: section({
-    trust: list(text, 'Commands that skip the fork. RunGuard still checks them.'),
+    trust: list(text, 'Commands that get the network, your credentials and new files outside the workspace.'),
+    unconfined: list(text, 'Commands that run outside the sandbox. RunGuard still checks them.'),
     quarantine: list(text, 'Commands that always wait for review.'),
     block: list(text, 'Commands that are always refused.'),
   }),
@@ -94,7 +95,9 @@ export const policyFileSchema = section({
     quarantine: list(text, "Agents' tools, by name, that always wait for review. * matches anything."),
     block: list(text, "Agents' tools, by name, that are always refused."),
   }),
-  network: section({ allow: list(text.toLowerCase(), 'Hosts that installs and plain fetches may contact.') }),
+  network: section({
+    allow: list(text.toLowerCase(), 'Hosts that installs, plain fetches and sandboxed commands may contact.'),
+  }),
   limits: section({
     deletes: wholeNumber(0, 1_000_000).describe(
       'How many non-scratch files one action may delete without review.',

@@ -4,17 +4,18 @@ import { Classifier } from '../../core/policy/classify';
 import { decide, type DecisionContext } from '../../core/policy/firewall';
 import { globFault, normalizeGlob } from '../../core/policy/globs';
 import type { Policy } from '../../core/policy/policy';
-import type { Proposal } from '../../core/proposal';
+import type { CommandAction, Proposal } from '../../core/proposal';
 import { messageOf, UserError } from '../../platform/errors';
 import type { BlobStore } from '../../runguard/store';
 import { LimitError } from '../../shell/limits';
-import type { Assessment, PolicyContext } from '../contracts';
+import type { Assessment, CommandEffects, PolicyContext } from '../contracts';
 import type { Authorship } from '../state/authorship';
 import type { PolicySource } from '../state/policy-source';
 import { knownSecrets } from '../state/redactor';
 import { coveredBy, waived, type Remembered } from '../state/remembered';
 import type { WorkspaceInfo } from '../state/workspace-info';
 import { effectsOfCommand } from './command-effects';
+import { approvedIfOwnServer, confinesUnder, leftToReading, needsSandbox, triesFirst } from './confinement';
 import { effectsOfEdit } from './edit-effects';
 import { planEdit, priorOf, targetOf } from './edit-plan';
 import { EffectResolver } from './effect-resolver';
@@ -29,6 +30,10 @@ export interface AssessorParts {
   authorship: Authorship;
   remembered: Remembered;
   isUnsaved: (path: string) => boolean;
+  /** Whether this machine can confine a command. */
+  canConfine: () => Promise<boolean>;
+  /** Whether a confined command's server is what answers at a local port. */
+  isAgentsPort: (port: number) => boolean;
   activeRun: () => { id: string; scope: string[] } | undefined;
 }
 
@@ -119,35 +124,65 @@ export class Assessor {
         learnt: 'stated',
       };
     }
-    const read =
+    const read: CommandEffects & Confinement =
       action.kind === 'command'
-        ? await effectsOfCommand(action, env, resolver, terms.policy, this.parts.remembered)
+        ? await this.readCommand(proposal, action, resolver, terms)
         : {
             effects: effectsOfTool(action, resolver, terms.policy, () =>
               knownSecrets(this.parts.workspaceInfo, env),
             ),
-            scripts: [],
-            repositories: undefined,
+            scripts: new Set(),
+            repositories: new Map(),
+            installs: false,
+            leavesSandbox: false,
           };
     const scripts = [...read.scripts];
     const trust = { ...coveredBy(action, read.effects), scripts: scriptDigests(scripts) };
     const isRemembered = this.parts.remembered.covers(trust, (path) => isAgentsScript(path, resolver));
     // Nothing that a person remembers can lift a block.
-    const effects =
+    const known =
       isRemembered && decide(read.effects, this.decisionContext(terms)).verdict === 'QUARANTINE'
         ? waived(read.effects)
         : read.effects;
+    const effects = read.isConfined ? leftToReading(known, terms.policy, resolver.classifier) : known;
     const whollyRead =
-      !hasHazard(effects, 'opaque') && !hasHazard(effects, 'trusted') && !hasHazard(effects, 'needs-review');
+      !read.isConfined &&
+      !hasHazard(known, 'opaque') &&
+      !hasHazard(known, 'trusted') &&
+      !hasHazard(known, 'needs-review');
     return {
       ...this.locate(proposal, terms, scripts),
       effects,
       repositories: read.repositories,
       trust,
+      isConfined: read.isConfined,
+      isPartlyTrusted: hasHazard(known, 'opaque'),
       learnt: !whollyRead ? 'not-measured' : action.kind === 'command' ? 'read' : 'stated',
     };
   }
+
+  private async readCommand(
+    { wraps, env = {} }: Proposal,
+    action: CommandAction,
+    resolver: EffectResolver,
+    { policy }: PolicyContext,
+  ): Promise<CommandEffects & Confinement> {
+    const { remembered, canConfine, isAgentsPort } = this.parts;
+    const readIn = async (cwd: string | undefined) => {
+      const read = await effectsOfCommand({ ...action, cwd }, env, resolver, policy, remembered);
+      return { ...read, effects: read.effects.map((effect) => approvedIfOwnServer(effect, isAgentsPort)) };
+    };
+    const mayConfine = wraps === true && action.shell === 'posix' && confinesUnder(policy);
+    // The sandbox sees what a command does, wherever its terminal turns out to be.
+    const read = await readIn(
+      action.cwd ?? (mayConfine && !triesFirst(policy) ? resolver.classifier.places.roots[0] : undefined),
+    );
+    if (mayConfine && needsSandbox(read) && (await canConfine())) return { ...read, isConfined: true };
+    return mayConfine && action.cwd === undefined ? readIn(undefined) : read;
+  }
 }
+
+type Confinement = Pick<Assessment, 'isConfined'>;
 
 /** Such an action needs no checkpoint, and a held agent may still take it. */
 export const isPureRead = ({ effects, learnt, plan }: Assessment): boolean =>

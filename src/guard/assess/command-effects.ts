@@ -32,7 +32,8 @@ export async function effectsOfCommand(
   const shellHost = shellHostOf(resolver, policy, await bashParser());
   if (remembered && action.cwd !== undefined) shellHost.remembered = rememberedIn(remembered, resolver);
   const readFrom = (cwd: string) => readCommand({ ...action, cwd }, env, shellHost);
-  const { intents, effects, repositories, scripts } = readFrom(action.cwd ?? shellHost.roots[0] ?? '');
+  const reading = readFrom(action.cwd ?? shellHost.roots[0] ?? '');
+  const { intents, effects, repositories, scripts, installs, leavesSandbox } = reading;
   const doubts: Effect[] = [];
   const canMeasure = action.cwd !== undefined && policy.fork.backend !== 'off';
   const touches = intents.map((intent): Touch => {
@@ -52,10 +53,7 @@ export async function effectsOfCommand(
     resolver.gitBookkeeping(join(repository, '.git')),
   );
   const all = [...files, ...bookkeeping, ...effects, ...doubts];
-  if (
-    action.cwd === undefined &&
-    dependsOnFolder({ intents, effects, repositories, scripts }, readFrom(join(shellHost.home, 'elsewhere')))
-  ) {
+  if (action.cwd === undefined && dependsOnFolder(reading, readFrom(join(shellHost.home, 'elsewhere')))) {
     all.push(
       hazard(
         'needs-review',
@@ -64,7 +62,7 @@ export async function effectsOfCommand(
       ),
     );
   }
-  return { effects: all, repositories, scripts };
+  return { effects: all, repositories, scripts, installs, leavesSandbox };
 }
 
 function rememberedIn(remembered: Remembered, resolver: EffectResolver): ShellHost['remembered'] {

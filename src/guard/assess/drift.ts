@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import type { FileEffect } from '../../core/effects';
+import type { Effect, FileEffect } from '../../core/effects';
 import type { Entry, PathChange } from '../../core/entries';
 import { ancestry } from '../../core/paths';
 import { countsAsDelete, decide, type DecisionContext } from '../../core/policy/firewall';
@@ -10,6 +10,7 @@ import type { Findings } from '../../runguard/runguard';
 import { committedVersions } from './committed';
 import type { EffectResolver, History } from './effect-resolver';
 import { accountForGit } from './git-writes';
+import { secretsWritten } from './written-secrets';
 
 export interface DriftFindings extends Findings {
   effects: FileEffect[];
@@ -22,6 +23,9 @@ export interface DriftStandard {
   decisionContext: DecisionContext;
   /** Whether this change was decided on, or approved, before it was made. */
   isAdmitted: (change: PathChange) => boolean;
+  /** Finds the secret values that the command could get at. */
+  secrets?: RegExp;
+  isGranted?: (effect: Effect) => boolean;
 }
 
 /** The effects of changes that were seen, for real or in a fork, less what Git's ordinary work explains. */
@@ -66,7 +70,7 @@ function renewsLauncher({ path, before, after }: PathChange, resolver: EffectRes
 export async function findDrift(
   changes: PathChange[],
   heads: Heads,
-  { resolver, decisionContext, isAdmitted }: DriftStandard,
+  { resolver, decisionContext, isAdmitted, secrets, isGranted }: DriftStandard,
 ): Promise<DriftFindings> {
   if (changes.length === 0) return { own: [], authored: [], effects: [], drift: new Set() };
   const { git, authored, effects } = await observedEffects(
@@ -79,7 +83,9 @@ export async function findDrift(
   const isExpected = (change: PathChange) =>
     isAdmitted(change) || resolver.switches.fileAt(change.path)?.isEditors;
   const admitted = new Set(authored.filter(isExpected).map((change) => change.path));
-  const unadmitted = effects.filter((effect) => effect.tampers || !admitted.has(effect.path));
+  const unadmitted = effects.filter(
+    (effect) => effect.tampers || !(admitted.has(effect.path) || isGranted?.(effect)),
+  );
   const unlimited = {
     ...decisionContext,
     policy: { ...decisionContext.policy, limits: { deletes: Infinity } },
@@ -92,8 +98,13 @@ export async function findDrift(
     decisionContext.policy.mode === 'observe' ? refused.filter((effect) => effect.tampers) : refused;
   const drift = withRenameSources(enforced, effects, authored);
 
+  const read = (path: string, entry: Entry) => resolver.contentAt({ path, entry });
+  const leaks = secrets ? await secretsWritten(authored, secrets, read, resolver) : [];
+  for (const { path } of leaks) drift.add(path);
+  const stopped = [...refused, ...leaks.map(({ effect }) => effect)];
+
   const findings: DriftFindings = { own: changes, authored, effects, drift };
-  if (refused.length > 0) findings.decision = decide(refused, decisionContext);
+  if (stopped.length > 0) findings.decision = decide(stopped, decisionContext);
   if (drift.size === 0) return findings;
   if (await touchesMovedTree(drift, git.moved, git.revisions)) {
     findings.holdCause = 'HEAD has moved, and restoring part of the tracked tree would mix two commits';

@@ -1,21 +1,23 @@
-import { CapabilityAuthority, type Binding } from '../../core/capability';
+import { CapabilityAuthority, type Binding, type Capability } from '../../core/capability';
 import { digestOf } from '../../core/digest';
 import type { Proposal } from '../../core/proposal';
 import type { Receipt } from '../../core/receipt';
 import { messageOf } from '../../platform/errors';
 import { isDiskFull, unlessDiskFull, type Reserve } from '../../platform/reserve';
-import type { ProposeResult } from '../../protocol/guard-api';
-import type { RunGuard } from '../../runguard/runguard';
+import { WATCHED, type RunGuard } from '../../runguard/runguard';
 import type { BlobStore } from '../../runguard/store';
+import type { Channel } from '../../sandbox/linux/channel';
 import { approvedWritesOf, scanModeFor } from '../assess/approved-writes';
 import { isPureRead, type Assessor } from '../assess/assessor';
-import type { Assessment, EditPlan, Executor, TrialResult } from '../contracts';
+import type { Assessment, EditPlan, Executor, StagedResult } from '../contracts';
 import type { Receipts } from '../receipts/receipts';
+import type { Authorship } from '../state/authorship';
 import type { EditorSessions } from '../state/editor-sessions';
 import type { OpenActions } from '../state/open-actions';
 import { extendEditCheckpoint, openEditCheckpoint } from '../verify/edit-checkpoint';
 import type { Verifier } from '../verify/verifier';
-import { TrialApplier } from './apply-trial';
+import { Landing } from './landing';
+import type { Serve, Tickets } from './tickets';
 import { writeSteps } from './writer';
 
 const EDIT_CHECKPOINT_MS = 60_000;
@@ -24,8 +26,18 @@ const COMMAND_CHECKPOINT_MS = 10 * 60_000;
 /** An action under way has no outcome yet. */
 export interface DispatchResult {
   running: boolean;
-  landed?: ProposeResult['landed'];
+  /** The folder through which a confined command must be run. */
+  ticket?: string;
   receipt: Receipt;
+}
+
+/** A wrapper has presented a ticket. */
+export interface Redemption {
+  assessment: Assessment;
+  receipt: Receipt;
+  channel: Channel;
+  /** Spends the capability, or throws. */
+  redeem: () => void;
 }
 
 export interface DispatcherParts {
@@ -37,6 +49,9 @@ export interface DispatcherParts {
   receipts: Receipts;
   verifier: Verifier;
   reserve: Reserve;
+  authorship: Authorship;
+  tickets: Tickets;
+  attend: (redemption: Redemption) => Serve;
 }
 
 /** The way from an ALLOW or an approval to a running action: capability, checkpoint, dispatch. */
@@ -51,6 +66,7 @@ export class Dispatcher {
     const continues = actions.get(draft.id) !== undefined;
     let plan: EditPlan | undefined;
     try {
+      if (assessment.isConfined) return await this.admitConfined(assessment, draft);
       // The first checkpoint of a large workspace can outlast a capability, so a command's comes first.
       if (!assessment.plan)
         await runGuard.begin(
@@ -77,28 +93,79 @@ export class Dispatcher {
     return { running: false, receipt: await verifier.finish(draft.id, {}) };
   }
 
-  /** Applies what a command did in the fork, in place of running it again. */
-  async land(assessment: Assessment, measured: TrialResult, draft: Receipt): Promise<DispatchResult> {
-    const { assessor, receipts, verifier } = this.parts;
-    const applier = new TrialApplier(measured, assessor.classifier(assessment.terms.policy));
-    try {
-      const conflicts = await applier.conflicts();
-      if (conflicts.length > 0)
-        throw new Error(
-          `there is a conflict, because ${receipts.name(conflicts)} changed while it was being measured`,
-        );
-      this.open(assessment, draft, 'sink', applier.plan);
-    } catch (error) {
-      return { running: false, receipt: receipts.file(didNotRun(draft, error)) };
+  /** Applies a staged result, all or nothing. `isQuiet` is for changes that need no checkpoint and no receipt. */
+  async land(
+    result: StagedResult,
+    assessment: Assessment,
+    draft: Receipt,
+    isQuiet = false,
+  ): Promise<Receipt> {
+    const { actions, authorship, editors, store, reserve, runGuard, verifier } = this.parts;
+    const landing = new Landing(result);
+    const { plan } = landing;
+    if (isQuiet) {
+      await runGuard.writeAsPerson(
+        plan.changes.map(({ path }) => path),
+        () => (landing.writeChanges(), landing.move()),
+      );
+      authorship.record(plan.changes);
+      return { ...draft, outcome: 'kept' };
     }
-    const { exitCode = 1, output } = measured.trial.observation;
+    reserve.ensure();
+    actions.add({
+      receipt: { ...draft, checkpoint: { at: new Date().toISOString() } },
+      terms: assessment.terms,
+      openedAt: Date.now(),
+      expiresAt: Date.now() + EDIT_CHECKPOINT_MS,
+      admitted: approvedWritesOf(assessment),
+      edit: openEditCheckpoint(plan, store, editors.isUnsaved),
+      staged: { ...result, changes: [], times: [], authored: [] },
+    });
+    verifier.expect(draft.id, plan);
     try {
-      applier.write();
+      landing.writeChanges();
+      landing.move();
     } catch (error) {
-      return { running: false, receipt: await verifier.finish(draft.id, { writeFailure: messageOf(error) }) };
+      return verifier.finish(draft.id, { writeFailure: messageOf(error) });
     }
-    const receipt = await verifier.finish(draft.id, { exitCode });
-    return { running: false, receipt, landed: receipt.outcome === 'kept' ? { exitCode, output } : undefined };
+    return verifier.finish(draft.id, {});
+  }
+
+  /** Scratch needs no review, and the agent's next command needs it. Gives the result that is left. */
+  landScratch(result: StagedResult): StagedResult {
+    return new Landing({ ...result, isRunning: false }).moveIndependentScratch();
+  }
+
+  /** The capability leaves the guard as a ticket. The checkpoint is for a fence, and for a wrapper that is dropped. */
+  private async admitConfined(assessment: Assessment, draft: Receipt): Promise<DispatchResult> {
+    const { runGuard, actions, reserve, tickets, attend } = this.parts;
+    const [folder] = await Promise.all([tickets.prepare(), runGuard.begin(draft.id, WATCHED)]);
+    reserve.ensure();
+    // After a hook, the agent's own permission prompt may keep the command waiting.
+    const capability = this.authority.issue(
+      bindingOf(assessment.proposal, assessment),
+      COMMAND_CHECKPOINT_MS,
+    );
+    const receipt = dispatched(draft, capability, 'agent');
+    const { terms, proposal } = assessment;
+    const admitted = approvedWritesOf(assessment);
+    actions.add({
+      receipt,
+      terms,
+      openedAt: Date.now(),
+      expiresAt: capability.expiresAt,
+      admitted,
+      call: proposal.call,
+    });
+    tickets.issue(draft.id, folder, proposal, capability, (presented, channel) =>
+      attend({
+        assessment,
+        receipt,
+        channel,
+        redeem: () => void this.redeem(JSON.parse(presented) as Capability, assessment),
+      }),
+    );
+    return { running: true, receipt: draft, ticket: folder };
   }
 
   /** A read has nothing to check afterwards, so it opens no checkpoint and its receipt is complete at once. */
@@ -106,15 +173,12 @@ export class Dispatcher {
     const { receipts } = this.parts;
     try {
       const { capability } = this.authorize(assessment);
-      return {
-        running: true,
-        receipt: receipts.file({
-          ...draft,
-          capability,
-          dispatch: { at: new Date().toISOString(), by: 'agent' },
-          outcome: 'kept',
-        }),
-      };
+      const receipt = receipts.file({
+        ...dispatched(draft, capability, 'agent'),
+        checkpoint: null,
+        outcome: 'kept',
+      });
+      return { running: true, receipt };
     } catch (error) {
       return { running: false, receipt: receipts.file(didNotRun(draft, error)) };
     }
@@ -122,29 +186,23 @@ export class Dispatcher {
 
   /** Issues a capability for what was judged, and redeems it against what is there now. */
   private authorize(assessment: Assessment) {
+    const capability = this.authority.issue(bindingOf(assessment.proposal, assessment));
+    return { capability, ...this.redeem(capability, assessment) };
+  }
+
+  private redeem(capability: Capability, { proposal, trust }: Assessment) {
     const { assessor } = this.parts;
-    const { proposal } = assessment;
-    const capability = this.authority.issue(bindingOf(proposal, assessment));
     const terms = assessor.policyContext(proposal);
-    const present = assessor.locate(proposal, terms, Object.keys(assessment.trust?.scripts ?? {}));
+    const present = assessor.locate(proposal, terms, Object.keys(trust?.scripts ?? {}));
     this.authority.redeem(capability, bindingOf(proposal, { ...present, terms }));
-    return {
-      terms,
-      plan: present.plan,
-      capability: { id: capability.id, expiresAt: new Date(capability.expiresAt).toISOString() },
-    };
+    return { terms, plan: present.plan };
   }
 
   /** Synchronous, so that nothing in this process comes between the last look and the write. */
-  private open(
-    assessment: Assessment,
-    draft: Receipt,
-    executor: Executor,
-    trialPlan?: EditPlan,
-  ): EditPlan | undefined {
+  private open(assessment: Assessment, draft: Receipt, executor: Executor): EditPlan | undefined {
     const { store, editors, actions, verifier, reserve } = this.parts;
     reserve.ensure();
-    const { terms, plan = trialPlan, capability } = this.authorize(assessment);
+    const { terms, plan, capability } = this.authorize(assessment);
     const now = Date.now();
     // After a hook, the agent's own permission prompt may keep an edit waiting.
     const expiresAt = now + (plan && !assessment.proposal.call ? EDIT_CHECKPOINT_MS : COMMAND_CHECKPOINT_MS);
@@ -153,16 +211,8 @@ export class Dispatcher {
       extendEditCheckpoint(streaming.edit, plan);
       streaming.expiresAt = expiresAt;
     } else {
-      const at = new Date(now).toISOString();
-      const receipt: Receipt = {
-        ...draft,
-        capability,
-        checkpoint: { at },
-        dispatch: { at, by: executor === 'agent' ? 'agent' : 'sink' },
-      };
-
       actions.add({
-        receipt,
+        receipt: dispatched(draft, capability, executor === 'agent' ? 'agent' : 'sink'),
         terms,
         openedAt: now,
         expiresAt,
@@ -176,6 +226,16 @@ export class Dispatcher {
   }
 }
 
+function dispatched(draft: Receipt, { id, expiresAt }: Capability, by: 'agent' | 'sink'): Receipt {
+  const at = new Date().toISOString();
+  return {
+    ...draft,
+    capability: { id, expiresAt: new Date(expiresAt).toISOString() },
+    checkpoint: { at },
+    dispatch: { at, by },
+  };
+}
+
 const didNotRun = (draft: Receipt, error: unknown): Receipt => ({
   ...draft,
   detail: isDiskFull(error)
@@ -184,12 +244,12 @@ const didNotRun = (draft: Receipt, error: unknown): Receipt => ({
 });
 
 function bindingOf(
-  { agent, action }: Proposal,
+  { agent, action, call }: Proposal,
   { terms, target, prior }: Pick<Assessment, 'terms' | 'target' | 'prior'>,
 ): Binding {
   return {
     run: digestOf(terms.scopes.length > 0 ? [terms.run, terms.scopes] : null),
-    agent,
+    agent: call?.conversation ?? agent,
     policyDigest: terms.policyDigest,
     target,
     prior,

@@ -8,6 +8,7 @@ import type { Receipt } from '../../core/receipt';
 import { privateFolder } from '../../platform/private-files';
 import type { Params } from '../../platform/rpc';
 import type { GuardApi } from '../../protocol/guard-api';
+import type { Wrappers } from '../confine/wrappers';
 import { finishResultOf } from '../execute/answers';
 import type { Pipeline } from '../pipeline';
 import type { OpenAction, OpenActions } from '../state/open-actions';
@@ -28,12 +29,14 @@ const AFTER_THE_EDITS: HookVerdict = {
 };
 /** The agent must have "waiting for review" in hand before its hook's own deadline. */
 const ANSWER_MARGIN_MS = 1000;
+const MAX_NOTICES = 10;
 const HEARD_EVERY_MS = 5000;
 
 export interface HookCallsParts {
   workspaceInfo: WorkspaceInfo;
   pipeline: Pipeline;
   verifier: Verifier;
+  wrappers: Wrappers;
   actions: OpenActions;
   onChange: () => void;
 }
@@ -45,6 +48,8 @@ export class HookCalls {
   private readonly expectations = new Map<string, Expected>();
   /** What a conversation has yet to be told. */
   private readonly notices = new Map<string, string[]>();
+  /** The conversations whose commands have missed the wrapper, and so are tried first from now on. */
+  private readonly droppedWrappers = new Set<string>();
   private readonly heard = new Map<string, number>();
   private readonly terminals: TerminalFolders;
 
@@ -72,6 +77,11 @@ export class HookCalls {
     );
   }
 
+  /** Keeps something to tell a conversation at its next call. */
+  note(conversation: string, notice: string): void {
+    this.notices.set(conversation, [...(this.notices.get(conversation) ?? []).slice(-MAX_NOTICES), notice]);
+  }
+
   /** After a person's verdict or a change of policy, a retry must be judged afresh. */
   forgetAnswers(): void {
     this.firings.forgetRefusals();
@@ -80,7 +90,7 @@ export class HookCalls {
   private async before(
     event: Extract<HookEvent, { phase: 'before' }>,
     tag: CallTag,
-    { env, deadline }: Request,
+    { env, deadline, wraps }: Request,
     gone: Promise<void>,
   ): Promise<HookVerdict> {
     const { workspaceInfo, pipeline, actions } = this.parts;
@@ -109,14 +119,23 @@ export class HookCalls {
     if (!action) return PROCEED;
     if (action.kind === 'command' && action.cwd === undefined && !this.terminals.hasMoved(tag.conversation))
       action.cwd = folder;
-    const answer = await pipeline.submit(
-      { agent: event.agent, action, env, call: tag },
+    const answer = await pipeline.begin(
+      {
+        agent: event.agent,
+        action,
+        env,
+        call: tag,
+        wraps: wraps === true && !this.droppedWrappers.has(tag.conversation),
+        background: event.call.background,
+      },
       { executor: 'agent', deadline: deadline - ANSWER_MARGIN_MS, gone },
     );
     if (answer.admitted && action.kind === 'edit') this.expectations.set(answer.id, batch.expected);
     if (answer.admitted && action.kind === 'command')
       this.terminals.noteAdmitted(tag.conversation, action.command, folder);
-    return answer.admitted ? PROCEED : { kind: 'deny', reason: answer.message };
+    return answer.admitted
+      ? { kind: 'proceed', ticket: answer.ticket }
+      : { kind: 'deny', reason: answer.message };
   }
 
   private async after(
@@ -130,7 +149,9 @@ export class HookCalls {
     // A command that fails has still run, so only a failed edit counts as not carried out.
     const ending = { exitCode, failed: failed && call.use.kind === 'edit', withholds: canWithhold };
     const receipts: Receipt[] = [];
-    for (const { receipt } of ended) receipts.push(await this.parts.verifier.finish(receipt.id, ending));
+    for (const { receipt } of ended) receipts.push(await this.parts.pipeline.finish(receipt.id, ending));
+    if (receipts.some(({ confinement }) => confinement === 'unconfined'))
+      this.droppedWrappers.add(tag.conversation);
     return this.tell(tag.conversation, receipts);
   }
 
@@ -140,28 +161,31 @@ export class HookCalls {
       if (call) this.firings.forget(call);
       this.noteIfDrifted(
         conversation,
-        await this.parts.verifier.finish(receipt.id, { failed: edit !== undefined }),
+        await this.parts.pipeline.finish(receipt.id, { failed: edit !== undefined, abandoned: true }),
       );
     }
   }
 
   private noteIfDrifted(conversation: string, receipt: Receipt | undefined): void {
     if (!receipt || !needsTelling(receipt)) return;
-    const notice = `About "${receipt.summary.slice(0, 200)}": ${finishResultOf(receipt).message}`;
-    this.notices.set(conversation, [...(this.notices.get(conversation) ?? []), notice]);
+    this.note(conversation, `About "${receipt.summary.slice(0, 200)}": ${messageAbout(receipt)}`);
   }
 
   private tell(conversation: string, receipts: readonly Receipt[] = []): HookVerdict {
-    const own = receipts.filter(needsTelling).map((receipt) => finishResultOf(receipt).message);
+    const own = receipts.filter(needsTelling).map(messageAbout);
     const messages = [...own, ...(this.notices.get(conversation) ?? [])];
     this.notices.delete(conversation);
     return messages.length > 0
-      ? { kind: 'tell', message: messages.join('\n'), withholds: own.length > 0 }
+      ? { kind: 'tell', message: messages.join('\n'), withholds: receipts.some(isUndone) }
       : PROCEED;
   }
 
+  /** A command in the sandbox is not among them: its wrapper reports its end. */
   private openIn(conversation: string): OpenAction[] {
-    return this.parts.actions.all.filter(({ call }) => call?.conversation === conversation);
+    const { actions, wrappers } = this.parts;
+    return actions.all.filter(
+      ({ call, receipt }) => call?.conversation === conversation && !wrappers.isRunning(receipt.id),
+    );
   }
 
   /** The file's time is what the panel and `doctor` show as last heard from. */
@@ -183,4 +207,8 @@ export class HookCalls {
 const keyOf = ({ id, name, use }: ToolCall) =>
   id ?? digestOf([name, use.kind === 'command' ? use.command : use]);
 
-const needsTelling = ({ outcome }: Receipt) => outcome === 'restored' || outcome === 'held';
+const isUndone = ({ outcome }: Receipt) => outcome === 'restored' || outcome === 'held';
+
+const needsTelling = (receipt: Receipt) => isUndone(receipt) || receipt.confinement === 'unconfined';
+
+const messageAbout = (receipt: Receipt) => finishResultOf(receipt).message ?? `Firebreak: ${receipt.detail}`;

@@ -11,7 +11,7 @@ import { UserError } from '../../platform/errors';
 import { RecordFolder } from '../../platform/records';
 import type { Reserve } from '../../platform/reserve';
 import type { BlobStore } from '../../runguard/store';
-import type { Assessment, PolicyContext, TrialResult } from '../contracts';
+import type { Assessment, PolicyContext, TrialAccount } from '../contracts';
 import { redactorFor } from '../state/redactor';
 import { waived } from '../state/remembered';
 import type { WorkspaceInfo } from '../state/workspace-info';
@@ -111,7 +111,7 @@ export class Receipts {
 
   /** An allowed command's receipt will have its real diffs, so only a stopped one keeps the fork's. */
   async measurementOf(
-    { measurement, sides }: TrialResult,
+    { measurement, sides }: Pick<TrialAccount, 'measurement' | 'sides'>,
     env: Subject['env'],
     decision?: Decision,
   ): Promise<Measurement> {

@@ -1,5 +1,6 @@
 import { escape } from 'minimatch';
-import { isWrite } from '../../core/effects';
+import { isWrite, type NetworkEffect } from '../../core/effects';
+import { isLoopback } from '../../core/policy/hosts';
 import type { PolicyEdit } from '../../core/policy/edit';
 import type { Policy } from '../../core/policy/policy';
 import type { Receipt } from '../../core/receipt';
@@ -29,6 +30,13 @@ export async function alwaysAllowing(
     if (decision.verdict === 'ALLOW') return { keys: [section, list], value, isItem: true };
   }
   return undefined;
+}
+
+export function alwaysAllowingHost({ host, port }: NetworkEffect): PolicyEdit | undefined {
+  const value = isLoopback(host) ? `${host}:${port}` : host;
+  return /^[\w./:-]+$/.test(value)
+    ? { keys: ['network', 'allow'], value: value.toLowerCase(), isItem: true }
+    : undefined;
 }
 
 function* candidatesFor(

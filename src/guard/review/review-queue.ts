@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { digestOf } from '../../core/digest';
+import type { Effect } from '../../core/effects';
 import type { FileDiff } from '../../core/file-diff';
 import { lineOf, type PolicyEdit } from '../../core/policy/edit';
 import type { Proposal } from '../../core/proposal';
@@ -8,7 +9,7 @@ import { UserError } from '../../platform/errors';
 import { RecordFolder } from '../../platform/records';
 import { isDiskFull } from '../../platform/reserve';
 import type { PendingItem, ProposeResult } from '../../protocol/guard-api';
-import type { ApprovedWrites, Executor, Sides } from '../contracts';
+import type { ApprovedWrites, Executor, Sides, StagedResult } from '../contracts';
 import { diffOf } from '../receipts/diffs';
 import type { WorkspaceInfo } from '../state/workspace-info';
 
@@ -27,6 +28,10 @@ export interface Pending {
   always?: PolicyEdit;
   /** Set on a command approved after its agent moved on: one identical retry may run. */
   approvedAt?: number;
+  /** The writes of a command that has run. Approving lands them. */
+  staged?: StagedResult;
+  /** What a confined command asked for as it ran. Approving grants that to it, and to its next run. */
+  requests?: Effect[];
 }
 
 /** An agent that is still waiting for the verdict on its item. */
@@ -50,6 +55,8 @@ export class ReviewQueue {
   private readonly records: RecordFolder<Pending>;
   private readonly items: Map<string, Pending>;
   private readonly waiters = new Map<string, Waiter>();
+  /** Those whose approval is being carried out. */
+  private readonly taken = new Set<Pending>();
   private readonly shown = new WeakMap<Pending, { diffs: FileDiff[]; revision: string }>();
 
   constructor(
@@ -84,12 +91,32 @@ export class ReviewQueue {
     return this.waiters.get(item.receipt.id);
   }
 
+  /** The item that asked to do the same before running it. */
   twinOf(proposal: Proposal): Pending | undefined {
-    this.dropLapsedApprovals();
-    const identity = identityOf(proposal);
+    return this.sameAs(proposal).find((item) => !item.staged && !item.requests);
+  }
+
+  resultsOf(proposal: Proposal): Pending[] {
+    return this.sameAs(proposal).filter((item) => item.staged);
+  }
+
+  /** The card that already asks for exactly this, so that nothing asks twice. */
+  requestFor(effects: readonly Effect[]): Pending | undefined {
     return [...this.items.values()].find(
-      (item) => item.proposal.agent === proposal.agent && identityOf(item.proposal) === identity,
+      (item) => !item.approvedAt && JSON.stringify(item.requests) === JSON.stringify(effects),
     );
+  }
+
+  /** What a person has approved for this command. A host stays approved until the approval lapses; the rest is used once. */
+  takeRequests(proposal: Proposal): Effect[] {
+    const approved = this.sameAs(proposal).filter((item) => item.approvedAt && item.requests);
+    for (const { receipt, requests = [] } of approved)
+      if (requests.some(({ kind }) => kind !== 'network')) this.take(receipt.id);
+    return approved.flatMap(({ requests = [] }) => requests);
+  }
+
+  needsStage(folder: string): boolean {
+    return [...this.items.values(), ...this.taken].some((item) => item.staged?.folder === folder);
   }
 
   put(item: Pending): void {
@@ -112,6 +139,7 @@ export class ReviewQueue {
   async takeFor<Result>(item: Pending, admit: (waiter?: Waiter) => Promise<Result>): Promise<Result> {
     const { id } = item.receipt;
     this.items.delete(id);
+    this.taken.add(item);
     const waiter = this.take(id);
     try {
       return await admit(waiter);
@@ -124,6 +152,7 @@ export class ReviewQueue {
         'The disk is too full for a checkpoint, so nothing was applied. Free some space, then approve it again.',
       );
     } finally {
+      this.taken.delete(item);
       if (!this.items.has(id)) this.records.remove(id);
     }
   }
@@ -169,7 +198,9 @@ export class ReviewQueue {
       ...{ id, at, agent, kind, summary, cwd, effects, verdict, rule, reason, measurement, ...shown },
       alwaysLine: item.always && lineOf(item.always),
       splittable: isSplittable(item),
-      appliesLate: action.kind === 'edit' && action.changes.every(({ op }) => op !== 'unknown'),
+      appliesLate:
+        item.staged !== undefined ||
+        (action.kind === 'edit' && action.changes.every(({ op }) => op !== 'unknown')),
       remembers: item.receipt.trust?.summary,
       rememberable: trust !== undefined,
       // The person must see the command exactly as it would run, so this one is not redacted.
@@ -181,6 +212,14 @@ export class ReviewQueue {
             : undefined,
       waitingUntil: until === undefined ? undefined : new Date(until).toISOString(),
     };
+  }
+
+  private sameAs(proposal: Proposal): Pending[] {
+    this.dropLapsedApprovals();
+    const identity = identityOf(proposal);
+    return [...this.items.values()].filter(
+      (item) => item.proposal.agent === proposal.agent && identityOf(item.proposal) === identity,
+    );
   }
 
   private dropLapsedApprovals(): void {

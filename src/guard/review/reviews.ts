@@ -1,3 +1,4 @@
+import { decide } from '../../core/policy/firewall';
 import type { Change } from '../../core/proposal';
 import { RECEIPT_LIST_LIMIT, type Receipt, type Review } from '../../core/receipt';
 import { UserError } from '../../platform/errors';
@@ -8,6 +9,7 @@ import type { Assessor } from '../assess/assessor';
 import type { Assessment, Executor } from '../contracts';
 import { answerFor, answerOf } from '../execute/answers';
 import type { Dispatcher } from '../execute/dispatcher';
+import { Landing } from '../execute/landing';
 import { textOnDisk, writeSteps } from '../execute/writer';
 import type { Receipts } from '../receipts/receipts';
 import type { EditorPeer, EditorSessions } from '../state/editor-sessions';
@@ -33,6 +35,11 @@ const reviewOf = (result: Review['result'], note?: string): Review => ({
   note,
 });
 
+const CHANGED: ReviewResult = {
+  result: 'stale',
+  message: 'The agent changed this proposal after you saw it, so nothing was applied. Look at it again.',
+};
+
 const buffersOf = (changes: readonly Change[]) => changes.filter((change) => change.op === 'buffer');
 
 /** A person's verdict on a pending item. */
@@ -45,6 +52,7 @@ export class Reviews {
     return this.serial.run(async () => {
       const { queue, assessor, receipts, dispatcher } = this.parts;
       const item = queue.awaiting(id);
+      if (item.staged ?? item.requests) return this.approveAfterStart(item, revision);
       const assessment = {
         ...(await assessor.assess(queue.waiterFor(item)?.proposal ?? item.proposal)),
         admitted: item.admitted,
@@ -52,11 +60,7 @@ export class Reviews {
       const staleness = await this.staleness(item, assessment);
       const seen = revision ?? revisionOf(item);
       if ([item, queue.awaiting(id)].some((each) => revisionOf(each) !== seen)) {
-        return {
-          result: 'stale',
-          message:
-            'The agent changed this proposal after you saw it, so nothing was applied. Look at it again.',
-        };
+        return CHANGED;
       }
       if (assessment.decision.rule === 'policy-error') throw new UserError(assessment.decision.reason);
       if (staleness) {
@@ -97,9 +101,65 @@ export class Reviews {
   reject(id: string, note?: string): Promise<ReviewResult> {
     return this.serial.run(async () => {
       const cleanNote = note?.trim() ? await redactorFor(this.parts.workspaceInfo)(note.trim()) : undefined;
-      this.close({ ...this.parts.queue.awaiting(id).receipt, review: reviewOf('rejected', cleanNote) });
+      this.close({
+        ...this.parts.queue.awaiting(id).receipt,
+        detail: undefined,
+        review: reviewOf('rejected', cleanNote),
+      });
       return { result: 'rejected', message: 'Rejected. Nothing was changed.' };
     });
+  }
+
+  /** For a command that has run in the sandbox, or still does. It is not run again. */
+  private async approveAfterStart(item: Pending, revision = revisionOf(item)): Promise<ReviewResult> {
+    const { queue, assessor, receipts, dispatcher, editors } = this.parts;
+    if (revision !== revisionOf(item)) return CHANGED;
+    const { staged, requests = [] } = item;
+    const receipt: Receipt = {
+      ...item.receipt,
+      outcome: 'prevented',
+      review: reviewOf('approved'),
+      detail: undefined,
+    };
+    if (!staged) {
+      const waiter = queue.take(receipt.id);
+      const detail = waiter
+        ? 'Approved. The command is going on.'
+        : 'Approved after the command moved on. It will be allowed when the command is run again.';
+      if (!waiter || requests.every(({ kind }) => kind === 'network'))
+        queue.put({ ...item, receipt, approvedAt: Date.now() });
+      const filed = receipts.file({ ...receipt, outcome: waiter ? 'kept' : 'prevented', detail });
+      waiter?.answer(answerFor({ receipt: filed, running: true }));
+      return { result: 'approved', message: detail };
+    }
+    const assessment = await assessor.assess(item.proposal);
+    if (assessment.decision.rule === 'policy-error') throw new UserError(assessment.decision.reason);
+    const { verdict, reason } = decide(item.receipt.effects, assessor.decisionContext(assessment.terms));
+    const wasUnsaved = (path: string) =>
+      item.receipt.effects.some(
+        (effect) => effect.kind === 'file' && effect.path === path && effect.loses === 'unsaved',
+      );
+    const unsaved = staged.changes
+      .map(({ path }) => path)
+      .filter((path) => editors.isUnsaved(path) && !wasUnsaved(path));
+    const outdated = [...new Landing(staged).outdated, ...unsaved];
+    if (verdict === 'BLOCK' || outdated.length > 0) {
+      const why =
+        verdict === 'BLOCK'
+          ? `it is now blocked (${reason})`
+          : `${receipts.name(outdated)} changed after the command ran`;
+      const detail = `The approval is stale: ${why}. Nothing was applied; the agent must run it again.`;
+      this.close({ ...item.receipt, review: reviewOf('stale'), detail });
+      return { result: 'stale', message: detail };
+    }
+    const landed = await queue.takeFor(item, async (waiter) => {
+      const filed = await dispatcher.land(staged, assessment, receipt);
+      waiter?.answer(answerOf(filed));
+      return filed;
+    });
+    return landed.outcome === 'kept'
+      ? { result: 'approved', message: 'Approved and applied.' }
+      : { result: 'stale', message: landed.detail ?? '' };
   }
 
   /** An agent can only carry its whole edit out, so Firebreak writes the part and tells it. */

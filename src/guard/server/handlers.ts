@@ -26,6 +26,7 @@ export function statusOf({
   trials,
   remembered,
   storage,
+  sandbox,
 }: Guard): GuardStatus {
   return {
     pid: process.pid,
@@ -35,6 +36,7 @@ export function statusOf({
     holds: holds.all,
     run: runs.status,
     fork: trials.status,
+    confinement: sandbox.status,
     checkpoints: storage.status,
     measuring: trials.measuring,
     remembered: remembered.all,
@@ -46,7 +48,6 @@ export function statusOf({
 export function handlersFor(guard: Guard, client: EditorPeer, stop: () => void): Handlers<GuardApi> {
   const {
     pipeline,
-    verifier,
     reviews,
     runs,
     editors,
@@ -60,10 +61,14 @@ export function handlersFor(guard: Guard, client: EditorPeer, stop: () => void):
     remembered,
   } = guard;
   const tied = new Set<string>();
+  const abandon = async (id: string) => {
+    await guard.wrappers.abort(id);
+    await pipeline.finish(id, { abandoned: true });
+  };
   // The connection may have closed before the action was admitted.
   const tie = (id: string) => {
     tied.add(id);
-    client.closed.then(() => (tied.delete(id) ? verifier.finish(id, {}) : undefined)).catch(console.error);
+    client.closed.then(() => (tied.delete(id) ? abandon(id) : undefined)).catch(console.error);
   };
 
   /** Agents use real terminals too, so a request from one does not prove a person. */
@@ -92,15 +97,15 @@ export function handlersFor(guard: Guard, client: EditorPeer, stop: () => void):
       : diff;
 
   return {
-    async propose({ proposal, wait, tied: isTied, lands }) {
+    async propose({ proposal, wait, tied: isTied, hasInput }) {
       if (editors.isAttached(client)) {
         const noted = runs.noteActivity(proposal.agent).catch(console.error);
         // The action that opens a run belongs to it, but an edit must not wait for the first checkpoint.
         if (!runs.status && guard.runGuard.progress.state === 'ready') await noted;
       }
-      const answer = await pipeline.submit(proposal, {
+      const answer = await pipeline.begin(proposal, {
         executor: 'agent',
-        lands,
+        input: hasInput ? async () => (await client.call('input', {})) ?? undefined : undefined,
         deadline: deadlineAfter(wait),
         gone: client.closed,
       });
@@ -109,16 +114,17 @@ export function handlersFor(guard: Guard, client: EditorPeer, stop: () => void):
     },
     async finish({ id, ...ending }) {
       tied.delete(id);
-      return finishResultOf(await verifier.finish(id, ending));
+      if (ending.cancelled) await guard.wrappers.abort(id);
+      return finishResultOf(await pipeline.finish(id, { ...ending, abandoned: ending.cancelled }));
     },
     perform: ({ proposal, wait }) =>
-      pipeline.submit(proposal, { executor: 'sink', deadline: deadlineAfter(wait), gone: client.closed }),
+      pipeline.begin(proposal, { executor: 'sink', deadline: deadlineAfter(wait), gone: client.closed }),
 
     hook: (request) => (guard.storage.prepare(), guard.hookCalls.handle(request, client.closed)),
     check: ({ proposal }) => pipeline.check(proposal),
     measure: ({ proposal }) => pipeline.check(proposal, { gone: client.closed }),
     cancelMeasurement: ({ id }) => (trials.cancel(id), null),
-    probeFork: () => trials.probe(),
+    probeFork: async () => (await guard.sandbox.probe({ afresh: true }), trials.probe()),
 
     ping: () => null,
     status() {
@@ -201,6 +207,7 @@ export function handlersFor(guard: Guard, client: EditorPeer, stop: () => void):
       workspaceInfo.setRoots([...editors.roots, ...checked]);
       editors.attach(client, checked);
       guard.storage.prepare();
+      guard.sandbox.probe().catch(console.error);
       // A remote probe would upload the workspace of every window that opens.
       if (trials.status.state === 'untried' && !trials.status.remote) void trials.probe();
       return statusOf(guard);

@@ -62,7 +62,10 @@ export async function serve(workspace: Workspace, installation: string): Promise
   });
 
   const isIdle = () =>
-    clients === 0 && !guard.runs.status && guard.actions.all.length === 0 && Date.now() - lastUsed > IDLE_MS;
+    clients === 0 &&
+    !guard.runs.status &&
+    guard.actions.all.length + guard.sandbox.all.length === 0 &&
+    Date.now() - lastUsed > IDLE_MS;
   await recovered;
   const watchPolicy = policyWatcher(guard, notify);
   for (let rest = guard.runs.status ? REATTACH_MS : UPKEEP_MS; !stopping.signal.aborted && !isIdle();) {
@@ -70,15 +73,24 @@ export async function serve(workspace: Workspace, installation: string): Promise
     if (stopping.signal.aborted || !existsSync(workspace.stateDir) || !existsSync(workspace.root)) break;
     const began = Date.now();
     watchPolicy();
-    await guard.verifier.expireOverdue().catch(console.error);
+    await expireOverdue(guard).catch(console.error);
+    await guard.wrappers.checkIfDue().catch(console.error);
     await finishStranded(guard).catch(console.error);
     await guard.runs.look().catch(console.error);
     rest = Math.max(UPKEEP_MS, REST_FACTOR * (Date.now() - began));
+    await guard.sandbox.sweep();
     await guard.storage.upkeep(Date.now() - lastUsed > QUIET_MS).catch(console.error);
   }
+  await guard.wrappers.endAll();
   await guard.backends.daytona.close();
   // Left to the exit, the socket can outlast the connections, and take a client that nobody will answer.
   server.close();
+}
+
+async function expireOverdue({ actions, pipeline, wrappers }: Guard): Promise<void> {
+  for (const { receipt, expiresAt } of actions.all)
+    if (expiresAt <= Date.now() && !wrappers.isRunning(receipt.id))
+      await pipeline.finish(receipt.id, { expired: true });
 }
 
 /** On a full disk the log cannot say why the guard does not start, so each client is told. */

@@ -1,9 +1,9 @@
 import { isAtOrBelow } from '../../core/paths';
 import { resolveEntry, resolvePath } from '../../platform/resolve-path';
 import type { Peer } from '../../platform/rpc';
-import type { Activity, EditorApi } from '../../protocol/guard-api';
+import type { Activity, EditorApi, InputApi } from '../../protocol/guard-api';
 
-export type EditorPeer = Peer<EditorApi>;
+export type EditorPeer = Peer<EditorApi & InputApi>;
 
 const FLUSH_TIMEOUT_MS = 5000;
 /** A terminal command that has run this long is taken for a server or watcher, not for the person's hands. */

@@ -4,6 +4,8 @@ import type { Reserve } from '../../platform/reserve';
 import type { Hold } from '../../protocol/guard-api';
 
 export const EVERY_AGENT = '*';
+/** These ways in do not show who is calling, so any held agent could be. */
+const NAMELESS = ['cli', 'mcp', 'lm-tools'];
 
 /** The agents whose writes and commands are refused until a person releases them. */
 export class Holds {
@@ -24,7 +26,9 @@ export class Holds {
   }
 
   on(agent: string): Hold | undefined {
-    return this.holds.find((hold) => hold.agent === agent || hold.agent === EVERY_AGENT);
+    return this.holds.find(
+      (hold) => hold.agent === agent || hold.agent === EVERY_AGENT || NAMELESS.includes(agent),
+    );
   }
 
   place(agent: string, reason: string, receipt: string): void {

@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import type { CallTag } from '../../core/proposal';
 import type { Receipt } from '../../core/receipt';
 import { RecordFolder } from '../../platform/records';
-import type { ApprovedWrites, EditCheckpoint, PolicyContext } from '../contracts';
+import type { ApprovedWrites, EditCheckpoint, PolicyContext, StagedResult } from '../contracts';
 
 /** An admitted action that has not finished. It is stored, so that a restarted guard still checks it. */
 export interface OpenAction {
@@ -15,6 +15,10 @@ export interface OpenAction {
   edit?: EditCheckpoint;
   admitted: ApprovedWrites;
   call?: CallTag;
+  /** For what a fenced command left running, which needs a receipt only if it changes something. */
+  isFollowUp?: boolean;
+  /** For a staged result that is landing. */
+  staged?: StagedResult;
 }
 
 const ENDED = '.ended';
@@ -39,8 +43,9 @@ export class OpenActions {
     return [...this.actions.values()];
   }
 
+  /** The commands that could be changing anything, since no sandbox holds them. */
   get commands(): OpenAction[] {
-    return this.all.filter((action) => !action.edit);
+    return this.all.filter(({ edit, receipt }) => !edit && !receipt.confinement);
   }
 
   get editedPaths(): Set<string> {

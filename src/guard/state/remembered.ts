@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { digestOf } from '../../core/digest';
-import { hazard, type Effect } from '../../core/effects';
+import { hazard, type Effect, type NetworkEffect } from '../../core/effects';
 import type { TrustOffer } from '../../core/measurement';
 import { isLoopback } from '../../core/policy/hosts';
 import type { Action } from '../../core/proposal';
@@ -19,8 +19,20 @@ export function coveredBy(action: Action, effects: readonly Effect[]): Pick<Trus
     return { key: digestOf([action.kind, action.kind === 'tool' ? action : effects]) };
   const port = localPortOf(effects);
   if (port === undefined) return { key: commandKey(action.command, action.cwd) };
-  return { key: digestOf(['local port', port]), summary: `plain requests to port ${port} on this machine` };
+  return { key: localPortKey(port), summary: `plain requests to port ${port} on this machine` };
 }
+
+const localPortKey = (port: number | undefined) => digestOf(['local port', port]);
+
+/** Remembering lets every confined command reach one host, local port or socket. */
+export const hostOffer = ({ host, port }: NetworkEffect): TrustOffer =>
+  isLoopback(host)
+    ? { key: localPortKey(port), scripts: {}, summary: `connections to port ${port} on this machine` }
+    : {
+        key: digestOf(['host', host, port]),
+        scripts: {},
+        summary: `connections to ${host}${port ? `:${port}` : ''}`,
+      };
 
 /** The one port on this machine that a wholly read line sends to, if nothing else in it needs an approval. */
 function localPortOf(effects: readonly Effect[]): number | undefined {
@@ -95,5 +107,5 @@ export function isWaivable(effect: Effect): boolean {
 
 export const waived = (effects: readonly Effect[]): Effect[] => [
   ...effects.filter((effect) => !isWaivable(effect)),
-  hazard('trusted', 'The user chose to allow this command, so RunGuard alone checks it.'),
+  hazard('trusted', 'The user chose to allow this command, so it gets the network and their credentials.'),
 ];

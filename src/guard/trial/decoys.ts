@@ -22,6 +22,16 @@ export class DecoyPlacer {
   private readonly searches = new Map<string, { paths: string[]; reusableUntil: number }>();
 
   decoys(classifier: Classifier, tokens: Honeytokens): Decoy[] {
+    return this.paths(classifier).map((path) =>
+      tokens.decoyFor(
+        path,
+        (statOf(path)?.size ?? 0) > MAX_SECRET_BYTES ? '' : (contentOf(path)?.toString() ?? ''),
+      ),
+    );
+  }
+
+  /** The protected files that Git does not track. */
+  paths(classifier: Classifier): string[] {
     const { roots, home, foldsCase } = classifier.places;
     const atTheTop = [...roots, home].flatMap((folder) =>
       (namesIn(folder) ?? [])
@@ -42,12 +52,6 @@ export class DecoyPlacer {
         // Git would take a decoy for a change to a tracked file, and a commit would record it.
         .filter((path) => !repositoryFacts.isTracked(path))
         .slice(0, MAX_DECOYS)
-        .map((path) =>
-          tokens.decoyFor(
-            path,
-            (statOf(path)?.size ?? 0) > MAX_SECRET_BYTES ? '' : (contentOf(path)?.toString() ?? ''),
-          ),
-        )
     );
   }
 

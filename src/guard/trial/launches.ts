@@ -1,9 +1,10 @@
-import { basename, join } from 'node:path';
-import type { Effect, Hazard } from '../../core/effects';
+import { basename, join, resolve } from 'node:path';
+import type { Effect, Hazard, HazardEffect } from '../../core/effects';
 import { innermost, isInside } from '../../core/paths';
 import type { Policy } from '../../core/policy/policy';
+import { ownSettingsOf, toolOf, type Launch, type Tool } from '../../core/sandbox/tools';
 import { joinWords } from '../../platform/shell-quote';
-import type { Launch, Observation } from '../../sandbox/backend';
+import type { Observation } from '../../sandbox/backend';
 import { effectsOfCommand } from '../assess/command-effects';
 import type { EffectResolver } from '../assess/effect-resolver';
 
@@ -21,17 +22,8 @@ const UNSEEN_HARM: readonly Hazard[] = [
 const LAUNCHERS =
   /^((ba|da|z|k|a)?sh|env|xargs|find|make|node|perl|ruby|python[\d.]*|timeout|sleep|cc1\w*|as|ld|collect2)$/;
 
-/** The settings under HOME that a tool reads for itself. */
-const OWN_SETTINGS: [program: RegExp, paths: string[]][] = [
-  [/^(npm|npx|pnpm|pnpx|yarn|bun|corepack)(-cli)?(\.c?js)?$/, ['.npmrc']],
-  [/^(pip[\d.]*|uv|poetry|twine|go)$/, ['.netrc', '.pypirc', '.config/pypoetry']],
-  [/^cargo$/, ['.cargo']],
-  [/^(gem|bundle)$/, ['.gem']],
-  [/^mvnw?$/, ['.m2']],
-  [/^composer$/, ['.composer', '.config/composer']],
-  [/^ssh$/, ['.ssh']],
-  [/^git(-remote-https?|-credential-store)?$/, ['.netrc', '.git-credentials', '.config/git']],
-];
+export const isUnseenHarm = (effect: Effect): effect is HazardEffect =>
+  effect.kind === 'hazard' && UNSEEN_HARM.includes(effect.hazard);
 
 /** Puts the programs that a measured command launched through the same tables as a typed line. */
 export class LaunchReader {
@@ -42,29 +34,22 @@ export class LaunchReader {
   ) {}
 
   async hazards(): Promise<Effect[]> {
-    const { roots } = this.resolver.classifier.places;
-    const worthReading = this.launches.filter(
-      (launch) =>
-        !LAUNCHERS.test(basename(launch.program)) &&
-        this.isInstalled(launch) &&
-        (basename(launch.program) !== 'git' || innermost(launch.cwd, roots)),
-    );
+    const worthReading = this.launches.filter((launch) => this.isWorthReading(launch));
     const distinct = new Map(worthReading.map((launch) => [JSON.stringify(launch), launch]));
     const found: Effect[] = [];
-    for (const launch of [...distinct.values()].slice(0, MAX_LAUNCHES_READ)) {
-      found.push(
-        ...(await this.read(launch)).filter(
-          (effect) => effect.kind === 'hazard' && UNSEEN_HARM.includes(effect.hazard),
-        ),
-      );
-    }
+    for (const launch of [...distinct.values()].slice(0, MAX_LAUNCHES_READ))
+      found.push(...(await this.read(launch)).filter(isUnseenHarm));
     return found;
+  }
+
+  effectsOf(launch: Launch): Promise<Effect[]> {
+    return this.isWorthReading(launch) ? this.read(launch) : Promise.resolve([]);
   }
 
   /** Whether every reader of a secret is its own tool, or a search that would print nothing from it. */
   async isOrdinaryRead({ path, by }: Observation['reads'][number], isTracked: boolean): Promise<boolean> {
     for (const launch of by.map((index) => this.launches[index])) {
-      if (!launch || !this.isInstalled(launch)) return false;
+      if (!launch || !this.isInstalled({ file: launch.program })) return false;
       if (
         this.isOwnSetting(path, launch) ||
         (isTracked &&
@@ -79,37 +64,39 @@ export class LaunchReader {
     return true;
   }
 
-  private isOwnSetting(path: string, { program, argv }: Launch): boolean {
-    const interpreted = /^(node|python[\d.]*|ruby|php)$/.test(basename(program));
-    const script = argv[1] === '-m' ? argv[2] : argv[1];
-    if (
-      interpreted &&
-      argv[1] !== '-m' &&
-      !this.isInstalled({
-        program: script?.startsWith('/') ? script : (this.resolver.classifier.places.roots[0] ?? ''),
-      })
-    )
-      return false;
-    const name = basename(interpreted ? (script ?? '') : program);
-    return OWN_SETTINGS.some(
-      ([tool, paths]) =>
-        tool.test(name) &&
-        paths.some((own) => isInside(path, join(this.resolver.classifier.places.home, own))),
+  /** A project's own script may share its name with a well-known program. */
+  isInstalled({ file }: Pick<Tool, 'file'>): boolean {
+    const { classifier } = this.resolver;
+    if (file === undefined) return false;
+    const path = resolve(file);
+    const { roots, temps, home } = classifier.places;
+    if (/\/(node_modules|site-packages|\.?venv\/bin|vendor\/bin)\//.test(path)) return true;
+    return !innermost(path, roots) && (isInside(path, home) || !innermost(path, temps));
+  }
+
+  private isWorthReading(launch: Launch): boolean {
+    const tool = toolOf(launch);
+    const { roots } = this.resolver.classifier.places;
+    return (
+      !LAUNCHERS.test(tool.name) &&
+      this.isInstalled(tool) &&
+      (tool.name !== 'git' || tool.args.includes('push') || innermost(launch.cwd, roots) !== undefined)
     );
   }
 
-  /** A project's own script may share its name with a well-known program. */
-  private isInstalled({ program }: Pick<Launch, 'program'>): boolean {
-    const { classifier } = this.resolver;
-    return !innermost(program, classifier.places.roots) || classifier.classOf(program, 'read') === 'scratch';
+  private isOwnSetting(path: string, launch: Launch): boolean {
+    const tool = toolOf(launch);
+    const { home } = this.resolver.classifier.places;
+    return this.isInstalled(tool) && ownSettingsOf(tool).some((own) => isInside(path, join(home, own)));
   }
 
-  private async read({ program, argv, cwd }: Launch): Promise<Effect[]> {
+  private async read(launch: Launch): Promise<Effect[]> {
+    const { name, args } = toolOf(launch);
     const action = {
       kind: 'command',
-      command: joinWords([basename(program), ...argv.slice(1)]),
+      command: joinWords([name, ...args]),
       shell: 'posix',
-      cwd,
+      cwd: launch.cwd,
     } as const;
     const env = { HOME: this.resolver.classifier.places.home };
     // The fork has already shown what a launch past the reader's limits does to files.

@@ -84,13 +84,7 @@ export function withRememberedLoads(
   if (remembered.has(trust.key)) {
     const reason =
       rest.verdict === 'ALLOW' ? `The user allows ${summary}, and the fork saw it go nowhere.` : rest.reason;
-    // It ran on stand-ins, so its result is not to be landed.
-    return {
-      ...assessment,
-      effects,
-      decision: { ...rest, reason },
-      measured: { ...measured, holdsToken: true },
-    };
+    return { ...assessment, effects, decision: { ...rest, reason } };
   }
   return rest.verdict === 'ALLOW' ? { ...assessment, trust } : assessment;
 }

@@ -20,7 +20,6 @@ import { quietLoads } from './secret-loads';
 import { changesOfTrial } from './trial-changes';
 
 const SENT_SHOWN = 2000;
-const MAX_SCANNED_BYTES = 8 * 1024 * 1024;
 
 export interface TrialContext {
   resolver: EffectResolver;
@@ -31,7 +30,7 @@ export interface TrialContext {
 
 /** Turns what a fork saw into effects for the firewall, and into a blast radius for people. */
 export async function accountForTrial(trial: Trial, context: TrialContext): Promise<TrialAccount> {
-  const { resolver, policy, tokens } = context;
+  const { resolver, policy } = context;
   const { observation } = trial;
   const trialChanges = changesOfTrial(trial, resolver);
   const { changes, contents } = trialChanges;
@@ -109,14 +108,6 @@ export async function accountForTrial(trial: Trial, context: TrialContext): Prom
     : sidesOf(authored, read).map((each) =>
         resolver.classifier.classOf(each.path, 'read') === 'protected' ? concealed(each) : each,
       );
-  const texts = [
-    outputOf(observation),
-    ...changes.flatMap(({ path, after }) =>
-      after?.type === 'file' && after.size <= MAX_SCANNED_BYTES && tokens.inEnvironment
-        ? (read(path, after)?.toString('latin1') ?? [])
-        : [],
-    ),
-  ];
   return {
     ...trialChanges,
     effects,
@@ -124,7 +115,6 @@ export async function accountForTrial(trial: Trial, context: TrialContext): Prom
     sides,
     authored: new Set(authored.map(({ path }) => path)),
     loads: quietLoads(secrets.read, observation, trialChanges, context),
-    holdsToken: texts.some((text) => tokens.seenIn(text).length > 0),
   };
 }
 
@@ -134,9 +124,6 @@ export const concealed = (sides: Sides): Sides => ({
   after: '',
   omitted: "A protected file's content is not shown here.",
 });
-
-const outputOf = ({ output }: Observation) =>
-  Buffer.concat(output.map(({ base64 }) => Buffer.from(base64, 'base64'))).toString('latin1');
 
 /** A new folder is listed through its files; a deleted scratch folder has only itself to show. */
 const notable = ({ before, after }: PathChange) => after?.type !== 'dir' || before?.type === 'file';
@@ -149,7 +136,7 @@ function headsAround(changes: readonly PathChange[]): Record<string, string> {
   return Object.fromEntries(repositories.map((repository) => [repository, headOf(repository) ?? '']));
 }
 
-function attemptEffect(
+export function attemptEffect(
   { operation, path }: Observation['attempts'][number],
   resolver: EffectResolver,
 ): Effect {

@@ -6,7 +6,6 @@ import type { CommandAction } from '../../core/proposal';
 import { secretsInVariables } from '../../core/secrets';
 import { messageOf, UserError } from '../../platform/errors';
 import type { GuardStatus } from '../../protocol/guard-api';
-import type { RunGuard, Watch } from '../../runguard/runguard';
 import {
   SandboxUnavailable,
   type Privacy,
@@ -17,7 +16,7 @@ import {
 import { Honeytokens } from '../../sandbox/honeytokens';
 import type { Assessor } from '../assess/assessor';
 import type { EffectResolver } from '../assess/effect-resolver';
-import type { Assessment, TrialResult } from '../contracts';
+import type { Assessment, Caller, TrialAccount } from '../contracts';
 import { redactorFor, redactTokens } from '../state/redactor';
 import type { Remembered } from '../state/remembered';
 import type { WorkspaceInfo } from '../state/workspace-info';
@@ -30,17 +29,11 @@ import { accountForTrial } from './trial-effects';
 const NOTICEABLE_MS = 700;
 const PROBE_MS = 20_000;
 
-export interface TrialOptions {
-  /** Resolves when the caller no longer wants the answer. */
-  gone?: Promise<void>;
-  /** Watch the workspace meanwhile, which landing needs. */
-  toLand?: boolean;
-}
+export type TrialOptions = Partial<Pick<Caller, 'gone' | 'input'>>;
 
 export interface TrialRunnerParts {
   workspaceInfo: WorkspaceInfo;
   assessor: Assessor;
-  runGuard: RunGuard;
   backends: Backends;
   remembered: Remembered;
   onChange: () => void;
@@ -150,9 +143,9 @@ export class TrialRunner {
   private async measure(
     { proposal, terms }: Assessment,
     action: CommandAction & { cwd: string },
-    { gone, toLand }: TrialOptions,
-  ): Promise<TrialResult> {
-    const { assessor, workspaceInfo, runGuard, onChange } = this.parts;
+    { gone, input }: TrialOptions,
+  ): Promise<TrialAccount> {
+    const { assessor, workspaceInfo, onChange } = this.parts;
     const id = newId();
     const entry: { view?: GuardStatus['measuring'][number]; cancel: AbortController } = {
       cancel: new AbortController(),
@@ -171,35 +164,31 @@ export class TrialRunner {
       onChange();
     };
     const timer = setTimeout(() => void show(), NOTICEABLE_MS);
-    let watch: Watch | undefined;
     let trial: Trial | undefined;
-    const release = () => (trial?.release(), watch?.stop());
     try {
       const { backend } = this;
-      watch = toLand && !backend.isRemote ? await runGuard.watch() : undefined;
+      const stdin = action.stdin ?? (await input?.());
       const resolver = assessor.resolver(terms);
       const tokens = new Honeytokens();
       const decoys = this.placer.decoys(resolver.classifier, tokens);
       const realEnv = proposal.env ?? (process.env as Record<string, string>);
       const env = tokens.environment(realEnv);
-      const began = Date.now();
       trial = await this.run(
         backend,
-        { ...action, env, decoys, places: workspaceInfo.places, timeoutMs: terms.policy.fork.timeout * 1000 },
+        {
+          ...action,
+          stdin,
+          env,
+          decoys,
+          places: workspaceInfo.places,
+          timeoutMs: terms.policy.fork.timeout * 1000,
+        },
         entry.cancel.signal,
         privacyFor(resolver, realEnv),
       );
-      return {
-        ...(await accountForTrial(trial, { resolver, policy: terms.policy, tokens, decoys })),
-        trial,
-        startedAt: began,
-        watch,
-        release,
-      };
-    } catch (error) {
-      release();
-      throw error;
+      return await accountForTrial(trial, { resolver, policy: terms.policy, tokens, decoys });
     } finally {
+      trial?.release();
       clearTimeout(timer);
       this.running.delete(id);
       if (entry.view) onChange();

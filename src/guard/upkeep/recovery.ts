@@ -1,10 +1,12 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Receipt } from '../../core/receipt';
 import { isDiskFull, unlessDiskFull } from '../../platform/reserve';
+import { Landing } from '../execute/landing';
 import type { ReviewQueue } from '../review/review-queue';
 import { EVERY_AGENT } from '../state/holds';
 import type { OpenActions } from '../state/open-actions';
 import type { WorkspaceInfo } from '../state/workspace-info';
+import { isWhollyWritten } from '../verify/edit-checkpoint';
 import { finishJournaled, type JournalParts } from '../verify/journal';
 import type { Verifier } from '../verify/verifier';
 import { sweepDrafts } from './leftovers';
@@ -36,14 +38,21 @@ export async function recover(parts: RecoveryParts): Promise<void> {
     if (done && !done.unchecked) receipts.withdraw(receipt.id);
     else if (!actions.get(receipt.id)) await finishOrHold(receipt, parts);
   }
-  for (const { receipt } of actions.all) {
+  for (const { receipt, edit, staged } of actions.all) {
     const done = filed.get(receipt.id);
-    if (done && !done.unchecked) {
+    if (done && !done.unchecked && (done.outcome !== 'awaiting-review' || !edit)) {
       const { kept, restored } = receipts.changesOf(done);
       await runGuard.accept([...kept, ...restored].map(({ path }) => path));
       actions.remove(receipt.id);
       await runGuard.end(receipt.id);
-    } else if (done || actions.hasEnded(receipt.id) || receipt.dispatch?.by === 'sink') {
+    } else if (
+      done ||
+      actions.hasEnded(receipt.id) ||
+      receipt.dispatch?.by === 'sink' ||
+      receipt.confinement
+    ) {
+      // Scratch lands last, so a landing that got that far is finished, and any other is taken back.
+      if (staged && edit && isWhollyWritten(edit)) new Landing(staged).move();
       await verifier.finish(receipt.id, { interrupted: true });
     }
   }
@@ -77,7 +86,9 @@ async function reconcileQueue({ queue, receipts, actions }: RecoveryParts): Prom
   for (const receipt of queue.receipts) {
     const filed = receipts.ledger.find(receipt.id);
     const isDecided = filed && filed.outcome !== 'awaiting-review' && !queue.get(receipt.id)?.approvedAt;
-    if (actions.get(receipt.id) || isDecided) queue.take(receipt.id);
+    const isUnderWay =
+      actions.get(receipt.id) && (actions.get(receipt.id)?.edit ?? !queue.get(receipt.id)?.staged);
+    if (isUnderWay || isDecided) queue.take(receipt.id);
     else if (filed?.outcome !== receipt.outcome) await unlessDiskFull(() => receipts.file(receipt));
   }
 }

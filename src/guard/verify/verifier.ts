@@ -5,6 +5,7 @@ import { messageOf } from '../../platform/errors';
 import { isDiskFull, throwIfDiskFull, unlessDiskFull } from '../../platform/reserve';
 import type { Heads } from '../../runguard/checkpoints';
 import type { RunGuard, VerifyResult } from '../../runguard/runguard';
+import type { ScanMode } from '../../runguard/snapshot';
 import type { BlobStore } from '../../runguard/store';
 import { removeDrafts } from '../../runguard/write-entries';
 import { scanModeFor } from '../assess/approved-writes';
@@ -18,10 +19,14 @@ import type { Holds } from '../state/holds';
 import type { OpenAction, OpenActions } from '../state/open-actions';
 import { changesInEditCheckpoint, isWhollyWritten, rollBack, takeBackTampering } from './edit-checkpoint';
 import { finishJournaled } from './journal';
-import { answerableChanges } from './ownership';
+import { answerableChanges, type Witness } from './ownership';
 import { withVerifyResult } from './verify-result';
 
 const RETRY_MS = 2000;
+const UNCONFINED =
+  'It ran outside the sandbox, because Firebreak\'s wrapper was dropped on the way. Tell the user to run "firebreak doctor".';
+const NOT_LANDED =
+  'It ran in the sandbox, and none of its changes were applied, because the guard was interrupted.';
 const CHECKED_LATE = 'The guard was interrupted, and finished checking this afterwards.';
 
 export interface Ending {
@@ -35,6 +40,10 @@ export interface Ending {
   expired?: boolean;
   /** The guard died, or the disk was full, before the action could be checked. */
   interrupted?: boolean;
+  /** The agent has moved on without saying what became of it. */
+  abandoned?: boolean;
+  /** It had a ticket, and ran without redeeming it. */
+  unconfined?: boolean;
 }
 
 export interface VerifierParts {
@@ -52,12 +61,28 @@ export interface VerifierParts {
 export class Verifier {
   private readonly settling = new Map<string, Promise<Receipt>>();
   private readonly postponed = new Set<string>();
+  private readonly witnesses = new Map<string, Witness>();
   private readonly plans = new Map<string, EditPlan>();
 
   constructor(private readonly parts: VerifierParts) {}
 
   expect(id: string, plan: EditPlan): void {
     this.plans.set(id, plan);
+  }
+
+  /** A fenced command answers only for what its sandbox saw it write. */
+  witness(id: string, witness: Witness): void {
+    this.witnesses.set(id, witness);
+  }
+
+  /** Closes a command that never started. */
+  async cancel(id: string, detail: string): Promise<void> {
+    const { actions, runGuard, receipts } = this.parts;
+    const action = actions.get(id);
+    if (!action) return;
+    receipts.file({ ...action.receipt, dispatch: null, detail });
+    actions.remove(id);
+    await runGuard.end(id);
   }
 
   /** Safe to call again: a finished action gives its receipt. */
@@ -75,7 +100,7 @@ export class Verifier {
   async checkMeanwhile(action: OpenAction): Promise<Receipt | undefined> {
     if (action.edit || this.settling.has(action.receipt.id)) return undefined;
     const verifyHooks = this.verifyHooksFor({ ...action.receipt, id: newId() }, action, {});
-    const scanMode = scanModeFor(action.receipt.learnt, action);
+    const scanMode = this.scanModeOf(action);
     return this.parts.runGuard.verify(action.receipt.id, scanMode, {
       journal: verifyHooks.journal,
       inspect: async (changes, heads) => {
@@ -87,26 +112,30 @@ export class Verifier {
     });
   }
 
-  async expireOverdue(): Promise<void> {
-    for (const { receipt, expiresAt } of this.parts.actions.all) {
-      if (expiresAt <= Date.now()) await this.finish(receipt.id, { expired: true });
-    }
+  private scanModeOf(action: OpenAction): ScanMode {
+    const witness = this.witnesses.get(action.receipt.id);
+    return witness ? { also: witness.paths() } : scanModeFor(action.receipt.learnt, action);
   }
 
   private async settle(action: OpenAction, ending: Ending): Promise<Receipt> {
     const { actions, runGuard, receipts } = this.parts;
     const { id, dispatch } = action.receipt;
-    const draft = { ...action.receipt, dispatch: dispatch && { ...dispatch, exitCode: ending.exitCode } };
+    const draft: Receipt = {
+      ...action.receipt,
+      ...(ending.unconfined && { confinement: 'unconfined', detail: UNCONFINED }),
+      dispatch: dispatch && { ...dispatch, exitCode: ending.exitCode ?? dispatch.exitCode },
+    };
     const journaled = receipts.journaled.find((each) => each.id === id);
     let receipt: Receipt;
     try {
       actions.noteEnded(id);
       if (journaled) receipt = await finishJournaled(journaled, this.parts);
       else if (action.edit) receipt = await this.settleEdit(draft, action.edit, ending);
+      else if (draft.confinement === 'staged') receipt = this.file({ ...draft, detail: NOT_LANDED });
       else
         receipt = await runGuard.verify(
           id,
-          scanModeFor(draft.learnt, action),
+          this.scanModeOf(action),
           this.verifyHooksFor(draft, action, ending),
         );
     } catch (error) {
@@ -117,6 +146,7 @@ export class Verifier {
     }
     this.postponed.delete(id);
     this.plans.delete(id);
+    this.witnesses.delete(id);
     actions.remove(id);
     if (!action.edit) await runGuard.end(id);
     return receipt;
@@ -144,7 +174,10 @@ export class Verifier {
     const journal = (restored: PathChange[], kept: PathChange[]) =>
       receipts.journal(receipts.withChanges({ ...draft, outcome: 'restored' }, { kept, restored }));
     if (writeFailure ?? interrupted) removeDrafts(checkpoint.paths);
-    const isCutShort = interrupted && draft.dispatch?.by === 'sink' && !isWhollyWritten(checkpoint);
+    const isCutShort =
+      interrupted &&
+      (draft.dispatch?.by === 'sink' || draft.confinement === 'staged') &&
+      !isWhollyWritten(checkpoint);
     if (writeFailure ?? isCutShort) {
       const { changes, standing, failures } = rollBack(checkpoint, store, {
         plannedOnly: writeFailure === undefined,
@@ -203,18 +236,23 @@ export class Verifier {
 
   private verifyHooksFor(draft: Receipt, action: OpenAction, ending: Ending) {
     const { editors, receipts, authorship } = this.parts;
+    const witness = this.witnesses.get(action.receipt.id);
     let doubt: string | undefined;
     const inspect = async (changes: PathChange[], heads: Heads) => {
       const answered = changes.length === 0 || (await editors.flush());
-      doubt = this.doubtAbout(action, ending, answered);
-      const findings = await answerableChanges(action, changes, heads, this.parts);
+      doubt = witness && answered ? undefined : this.doubtAbout(action, ending, answered);
+      const findings = await answerableChanges(action, changes, heads, this.parts, witness);
       return { ...findings, holdCause: findings.holdCause ?? doubt };
     };
     const receiptFor = (verifyResult: VerifyResult<DriftFindings>): Receipt => {
       const receipt = withVerifyResult(draft, verifyResult, receipts);
       return {
         ...receipt,
-        detail: receipt.detail ?? (ending.interrupted ? CHECKED_LATE : undefined),
+        detail:
+          [receipt.detail ?? (ending.interrupted && CHECKED_LATE), draft.confinement && draft.detail]
+            .filter(Boolean)
+            .join(' ') || undefined,
+        refused: witness?.refused.length ? [...witness.refused] : undefined,
         outputWithheld: (ending.withholds && verifyResult.outcome !== 'kept') || undefined,
       };
     };
@@ -229,6 +267,7 @@ export class Verifier {
       if (ending.failed && verifyResult.findings.own.length === 0) {
         return this.file({ ...draft, detail: 'It was admitted, but the agent did not carry it out.' });
       }
+      if (action.isFollowUp && verifyResult.findings.own.length === 0) return receiptFor(verifyResult);
       return this.file(receiptFor(verifyResult));
     };
     const journal = (planned: VerifyResult<DriftFindings>) => receipts.journal(receiptFor(planned));

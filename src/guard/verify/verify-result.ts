@@ -19,7 +19,8 @@ export function withVerifyResult(
     { ...draft, outcome, detail: explain(verifyResult, receipts), notCheckpointed },
     verifyResult,
   );
-  if (draft.learnt !== 'not-measured' || findings.effects.length === 0) return receipt;
+  if ((draft.learnt !== 'not-measured' && draft.confinement !== 'fenced') || findings.effects.length === 0)
+    return receipt;
   // Nothing was known beforehand, so what was seen is the only account of the effects.
   const effects = mostTellingFirst([...draft.effects, ...findings.effects]);
   return { ...receipt, effects: effects.slice(0, RECEIPT_LIST_LIMIT), effectCount: effects.length };

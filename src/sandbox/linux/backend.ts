@@ -81,7 +81,6 @@ export class LinuxSandbox implements SandboxBackend {
       let released = false;
       return {
         observation,
-        fileFor,
         contentOf: (path) => readFileSync(fileFor(path)),
         git: async (repository, args, input = '') =>
           (await peer.call('git', { repository, args, input })) ?? undefined,

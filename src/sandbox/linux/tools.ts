@@ -16,12 +16,15 @@ const PACKAGES = {
 const SYSTEM_FOLDERS = ['/usr/bin', '/usr/sbin', '/bin', '/sbin', '/usr/local/bin'];
 
 /** A program in the workspace is never used: it would run outside the sandbox. */
-export function findTools(roots: readonly string[]): Tools {
+export function findProgram(name: string, roots: readonly string[]): string | undefined {
   const onPath = (process.env.PATH ?? '')
     .split(delimiter)
     .filter((folder) => isAbsolute(folder) && !innermost(folder, roots));
-  const find = (name: string) =>
-    [...SYSTEM_FOLDERS, ...onPath].map((folder) => join(folder, name)).find(isExecutable);
+  return [...SYSTEM_FOLDERS, ...onPath].map((folder) => join(folder, name)).find(isExecutable);
+}
+
+export function findTools(roots: readonly string[]): Tools {
+  const find = (name: string) => findProgram(name, roots);
   const tools = Object.fromEntries(Object.keys(PACKAGES).map((name) => [name, find(name)]));
   const missing = [
     ...new Set(Object.entries(PACKAGES).flatMap(([name, source]) => (tools[name] ? [] : [source]))),

@@ -4,12 +4,12 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { sha256 } from '../../core/digest';
 import { innermost } from '../../core/paths';
 import { isSecretName } from '../../core/policy/known-paths';
+import { credentialsIn, patternFor, secretValuesIn } from '../../core/secret-values';
 import { contentOf, RACY_MS, stampOf, statOf, walk } from '../../platform/files';
 import { SANDBOX_LIMITS, type Privacy, type SandboxRequest } from '../backend';
 import { Honeytokens } from '../honeytokens';
 import type { Step } from './parcel';
 import { canBeMirrored, toRemote } from './paths';
-import { credentialsIn, patternFor, secretValuesIn } from './secret-values';
 
 const MEGABYTE = 1024 * 1024;
 const MAX_FILE_BYTES = 32 * MEGABYTE;

@@ -121,6 +121,7 @@ export function launch(line: Line, argv: readonly string[], state: ShellState, s
       findings.opaque('a word depends on something that is not known yet');
 
     noteProcessLookup(call);
+    if (AS_ROOT.has(name)) call.needs('the machine');
     const opaqueBefore = findings.opaqueCount;
     budget.nested(() => program?.(call));
     if (AS_ROOT.has(name) && findings.opaqueCount > opaqueBefore) {
@@ -166,7 +167,7 @@ function isGenuine(line: Line, typed: string, state: ShellState): boolean {
 
 /** Applies the policy's lists. An entry names the first words of one command, and may use `*`. */
 function underPolicy(line: Line, argv: readonly string[], read: () => Result): Result {
-  const { trust, quarantine, block } = line.shellHost.policy.commands;
+  const { trust, unconfined, quarantine, block } = line.shellHost.policy.commands;
   const listed = (entries: readonly string[], words: readonly string[]) =>
     entries.find((entry) =>
       wordsOf(entry).every(
@@ -188,7 +189,8 @@ function underPolicy(line: Line, argv: readonly string[], read: () => Result): R
       `The policy sends "${reviewed}" to review.`,
       'Carry on with other work meanwhile.',
     );
-  return listed(trust, argv) ? line.findings.trusting(read) : read();
+  if (listed(unconfined, argv)) line.findings.leavesSandbox = true;
+  return listed([...trust, ...unconfined], argv) ? line.findings.trusting(read) : read();
 }
 
 const wordsOf = (entry: string): string[] =>

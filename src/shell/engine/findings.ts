@@ -10,6 +10,10 @@ export interface Reading {
   repositories: Map<string, { checksOut: boolean }>;
   /** The scripts that the line names. */
   scripts: Set<string>;
+  /** It installs packages, whose own scripts reading cannot see. */
+  installs: boolean;
+  /** It cannot work in a sandbox, or the policy says to run it outside. */
+  leavesSandbox: boolean;
 }
 
 /** The hazards that `commands.trust` answers for. Known harm is never among them. */
@@ -21,6 +25,8 @@ export class Findings {
   /** How many times something was found to be opaque, trusted or not. */
   opaqueCount = 0;
   contactCount = 0;
+  installs = false;
+  leavesSandbox = false;
   /** The paths read so far, in order. */
   readonly reads: string[] = [];
   private readonly intents = new Map<string, Intent>();
@@ -38,6 +44,8 @@ export class Findings {
       effects: [...this.effects.values()],
       repositories: this.repositories,
       scripts: this.scripts,
+      installs: this.installs,
+      leavesSandbox: this.leavesSandbox,
     };
   }
 
@@ -89,7 +97,7 @@ export class Findings {
       else if (trust.waived.length > 0)
         this.hazard(
           'trusted',
-          `${isAsApproved ? 'The user chose to allow' : 'The policy trusts'} this command, so RunGuard alone checks it.`,
+          `${isAsApproved ? 'The user chose to allow' : "The user's policy trusts"} this command, so it gets the network and their credentials.`,
         );
     }
   }

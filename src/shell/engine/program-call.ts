@@ -207,6 +207,10 @@ export class ProgramCall implements Call {
     this.line.findings.hazard(kind, detail.replaceAll(UNKNOWN, '…'), advice);
   }
 
+  needs(what: 'a sandbox' | 'the machine'): void {
+    this.line.findings[what === 'a sandbox' ? 'installs' : 'leavesSandbox'] = true;
+  }
+
   opaque(why: string): void {
     this.line.findings.opaque(why.replaceAll(UNKNOWN, '…'));
   }

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { isInside } from '../../../core/paths';
+import { INCIDENTAL_WRITE } from '../../../core/sandbox/tools';
 import { isWritable } from '../../../platform/access';
 import { statOf } from '../../../platform/files';
 import { resolveEntry, resolvePath } from '../../../platform/resolve-path';
@@ -10,9 +11,6 @@ import { CLEAN_END } from './sandbox';
 import type { Stage } from './stage';
 import type { Failure } from './trace';
 
-/** Programs write here in passing and carry on when they cannot. */
-const INCIDENTAL =
-  /\/__pycache__(\/|$)|^\/var\/(cache|lib\/fontconfig)\/|\/fonts\/(.*\/)?\.uuid|^\/(proc|sys)\/(self|\d+|kernel\/(debug|tracing))\/|^\/dev\/(tty|console|log|dtracehelper|std\w+|fd|pts|nvidia\w*|dri)\b|^\/run\/user\/\d+\/(dconf|pulse)/;
 /** What the fork has its own, emptier, version of. */
 const REPLACED = /^\/(run|var\/run|dev)\/|^\/[^/]+$/;
 const OPTIONAL_SERVICE = /^\/(var\/)?run\/(nscd|systemd|firebreak)\/|^\/dev\/(log|tty)$/;
@@ -61,7 +59,7 @@ export function explainFailures(
       const isPlainMiss = error === 'ENOENT' && !REPLACED.test(named) && !isInside(named, places.stateHome);
       if (
         (isPlainMiss && (!intent || stage.overlayOf(named))) ||
-        INCIDENTAL.test(named) ||
+        INCIDENTAL_WRITE.test(named) ||
         (call.startsWith('symlink') && position === 0)
       )
         return;

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { innermost } from '../../../core/paths';
 import type { Roots } from '../../../core/policy/classify';
+import { QUIET_TOOLS } from '../../../core/sandbox/tools';
 import { statOf } from '../../../platform/files';
 import { resolvePath } from '../../../platform/resolve-path';
 import { quote } from '../../../platform/shell-quote';
@@ -21,26 +22,6 @@ const CA_VARIABLES = [
   'PIP_CERT',
   'npm_config_cafile',
 ];
-/** Tools check for updates and report usage unasked. With no network, that would make an ordinary build a partial measurement. */
-const QUIET_TOOLS = {
-  ...{
-    npm_config_update_notifier: 'false',
-    NO_UPDATE_NOTIFIER: '1',
-    YARN_DISABLE_SELF_UPDATE_CHECK: 'true',
-    PIP_DISABLE_PIP_VERSION_CHECK: '1',
-  },
-  ...{
-    DO_NOT_TRACK: '1',
-    CHECKPOINT_DISABLE: '1',
-    DENO_NO_UPDATE_CHECK: '1',
-    DOTNET_CLI_TELEMETRY_OPTOUT: '1',
-    NG_CLI_ANALYTICS: 'false',
-    YARN_ENABLE_TELEMETRY: '0',
-  },
-  ...Object.fromEntries(
-    ['NEXT', 'NUXT', 'ASTRO', 'GATSBY', 'TURBO'].map((tool) => [`${tool}_TELEMETRY_DISABLED`, '1']),
-  ),
-};
 /** Real root ignores file modes, so the fork's root must too. These reach only what the namespace owns. */
 const ROOT_CAPABILITIES = ['CAP_DAC_OVERRIDE', 'CAP_FOWNER', 'CAP_CHOWN', 'CAP_FSETID'];
 

@@ -1,6 +1,6 @@
 import { dirname, isAbsolute, join, normalize, resolve } from 'node:path';
 import type { Operation } from '../../../core/effects';
-import type { Launch } from '../../backend';
+import type { Launch } from '../../../core/sandbox/tools';
 import type { Touches } from './touches';
 
 const OPENS = ['open', 'openat', 'openat2', 'creat'];

@@ -1,8 +1,9 @@
 import type { ProgramTable } from '../../call';
 import { FIREBREAK } from './firebreak';
-import { LANGUAGE_PACKAGES } from './languages';
-import { NODE_PACKAGES } from './node';
-import { PYTHON_PACKAGES } from './python';
+import { CRATES, GEMS, LANGUAGE_PACKAGES, MODULES, NUGET, PHP } from './languages';
+import { NODE_PACKAGES, REGISTRY } from './node';
+import { CHANNELS, INDEX, PYTHON_PACKAGES } from './python';
+import type { Registry } from './registries';
 import { SYSTEM_PACKAGES } from './system';
 
 export const PACKAGE_PROGRAMS: ProgramTable[] = [
@@ -12,3 +13,5 @@ export const PACKAGE_PROGRAMS: ProgramTable[] = [
   SYSTEM_PACKAGES,
   FIREBREAK,
 ];
+
+export const REGISTRIES: Registry[] = [REGISTRY, INDEX, CHANNELS, CRATES, MODULES, GEMS, PHP, NUGET];

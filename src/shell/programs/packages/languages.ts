@@ -54,7 +54,7 @@ const builds =
     call.opaque(`${title} runs the project's own code`);
   };
 
-const CRATES: Ecosystem = {
+export const CRATES: Ecosystem = {
   name: 'the crate registry',
   settings: '.cargo/config.toml .cargo/config',
   manifest: 'Cargo.toml',
@@ -82,7 +82,7 @@ const cargo = byVerb({
   otherwise: builds('Cargo.toml', 'build.rs'),
 });
 
-const MODULES: Ecosystem = {
+export const MODULES: Ecosystem = {
   name: 'the Go module proxy',
   variables: 'GOPROXY',
   settings: '.config/go/env',
@@ -106,7 +106,7 @@ const go = byVerb({
 });
 
 // Every Gemfile names its registry, so that line alone is no sign of a stranger's; changing it is caught as a script.
-const GEMS: Ecosystem = {
+export const GEMS: Ecosystem = {
   name: 'the gem registry',
   settings: '.gemrc .bundle/config',
   manifest: 'Gemfile',
@@ -145,7 +145,7 @@ const bundle = byVerb({
   otherwise: builds('Gemfile'),
 });
 
-const PHP: Ecosystem = {
+export const PHP: Ecosystem = {
   name: 'the Composer registry',
   settings: '.composer/config.json .config/composer/config.json',
   manifest: 'composer.json',
@@ -168,7 +168,7 @@ const composer = byVerb({
   otherwise: builds('composer.json'),
 });
 
-const NUGET: Registry = { name: 'the NuGet registry', settings: '.nuget/NuGet/NuGet.Config' };
+export const NUGET: Registry = { name: 'the NuGet registry', settings: '.nuget/NuGet/NuGet.Config' };
 
 const restores: Action = (call, { options }) => {
   const names = call.namesIn('.');

@@ -12,7 +12,7 @@ import {
   type Registry,
 } from './registries';
 
-const REGISTRY: Registry = {
+export const REGISTRY: Registry = {
   name: 'the npm registry',
   variables: 'npm_config_registry NPM_CONFIG_REGISTRY YARN_REGISTRY YARN_NPM_REGISTRY_SERVER',
   settings: '.npmrc .yarnrc .yarnrc.yml .bunfig.toml .config/pnpm/rc',

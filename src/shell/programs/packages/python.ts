@@ -14,13 +14,13 @@ import {
   type Registry,
 } from './registries';
 
-const INDEX: Registry = {
+export const INDEX: Registry = {
   name: 'the Python package index',
   variables:
     'PIP_INDEX_URL PIP_EXTRA_INDEX_URL PIP_FIND_LINKS UV_INDEX UV_INDEX_URL UV_DEFAULT_INDEX UV_EXTRA_INDEX_URL',
   settings: '.config/pip/pip.conf .pip/pip.conf .config/uv/uv.toml .config/pypoetry/config.toml',
 };
-const CHANNELS: Registry = {
+export const CHANNELS: Registry = {
   name: 'the conda channels',
   variables: 'CONDA_CHANNELS',
   settings: '.condarc .mambarc',

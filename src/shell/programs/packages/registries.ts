@@ -2,6 +2,7 @@ import { dirname, join } from 'node:path';
 import type { Call } from '../../call';
 import { addressOf, hasScheme, reach, remotePath } from '../remote/addresses';
 import { final, reviewed } from '../remote/actions';
+import type { Action } from '../remote/verbs';
 
 export interface Registry {
   /** The default registry, in words. Whichever host that is, the user chose it. */
@@ -34,6 +35,7 @@ function usersHosts(call: Call, { variables, settings }: Registry): string[] {
 /** Contacts the default registry, and those `named` by the command or the project. */
 export function contactRegistry(call: Call, registry: Registry, named: string[] = []): void {
   call.contact(registry.name, { configured: true });
+  call.needs('a sandbox');
   const assigned = words(registry.variables)
     .filter((name) => call.variable(name) !== call.inherited(name))
     .flatMap((name) => urlsIn(call.variable(name)));
@@ -63,4 +65,7 @@ export function runsIfPresent(call: Call, ...paths: string[]): void {
 }
 
 export const publishes = final('would change what a registry offers to everyone, or who controls it');
-export const changesMachine = reviewed('would change software outside the workspace');
+export const changesMachine: Action = (call, line) => {
+  call.needs('the machine');
+  reviewed('would change software outside the workspace')(call, line);
+};

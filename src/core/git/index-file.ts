@@ -1,0 +1,29 @@
+const HEADER_BYTES = 12;
+/** In an entry of versions 2 and 3 with SHA-1 ids: see gitformat-index(5). */
+const MODE = 24;
+const OBJECT_ID = 40;
+const FLAGS = 60;
+const EXTENDED = 0x4000;
+
+/** Each entry's mode, object, flags and name. Undefined for a format that is not read. */
+function entriesOf(index: Buffer): string[] | undefined {
+  if (index.length < HEADER_BYTES || index.toString('latin1', 0, 4) !== 'DIRC' || index.readUInt32BE(4) > 3)
+    return undefined;
+  const entries: string[] = [];
+  for (let at = HEADER_BYTES, left = index.readUInt32BE(8); left > 0; left--) {
+    if (at + FLAGS + 2 > index.length) return undefined;
+    const end = index.indexOf(0, at + FLAGS + (index.readUInt16BE(at + FLAGS) & EXTENDED ? 4 : 2));
+    if (end < 0) return undefined;
+    entries.push(
+      index.toString('latin1', at + MODE, at + MODE + 4) + index.toString('latin1', at + OBJECT_ID, end),
+    );
+    at += (end - at + 8) & ~7;
+  }
+  return entries;
+}
+
+/** Whether two index files stage the same content, and differ at most in what they cache about the disk. */
+export function hasSameEntries(a: Buffer, b: Buffer): boolean {
+  const [first, second] = [entriesOf(a), entriesOf(b)];
+  return first !== undefined && first.join('\n') === second?.join('\n');
+}

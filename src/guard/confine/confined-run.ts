@@ -1,0 +1,237 @@
+import { REFUSED } from '../../core/proposal';
+import { hazard, type Operation } from '../../core/effects';
+import { innermost } from '../../core/paths';
+import { decide } from '../../core/policy/firewall';
+import type { FileRules, Level, Profile } from '../../core/sandbox/profile';
+import type { Channel, Field } from '../../sandbox/linux/channel';
+import { endMarked, isWrapper } from '../../sandbox/linux/processes';
+import { canonical } from '../../sandbox/relay/names';
+import type { RunContext } from './context';
+import { FileGate } from './file-gate';
+import { LaunchGate } from './launch-gate';
+import { NetworkGate, type Listener } from './network-gate';
+import type { Staging } from './staging';
+import type { StandIns } from './stand-ins';
+
+/** A staged command that has listened on a port of its own choice, and been idle this long, is taken for a server. */
+const IDLE_MS = 2000;
+const FIRST_EPHEMERAL_PORT = 32768;
+
+/** A point at which what a command has done is checked. */
+export type Moment =
+  /** Its shell has exited. `replaced` is for a staged command's look. */
+  | { is: 'exit'; exitCode: number; isRunning: boolean; replaced: string[] }
+  /** The last process that it left running has ended. */
+  | { is: 'over'; isRunning: false; replaced: string[] }
+  | { is: 'interval'; isRunning: true; replaced: string[] }
+  /** Its wrapper was killed, or could not start the sandbox. */
+  | { is: 'lost'; isRunning: false; cause: string };
+
+/** What the wrapper is to say and exit with. */
+export interface Conclusion {
+  isKept: boolean;
+  message?: string;
+}
+
+export interface RunParts {
+  context: RunContext;
+  channel: Channel;
+  profile: Profile;
+  mark: number;
+  standIns: StandIns;
+  staging?: Staging;
+  localRemotes: string[];
+  allListeners(): Listener[];
+  onStart(pid: number): void;
+  onMoment(moment: Moment): Promise<Conclusion>;
+}
+
+/** The guard's side of one command in the sandbox, from its start until its last process has ended. */
+export class ConfinedRun {
+  readonly listeners: Listener[] = [];
+  readonly files: FileGate;
+  readonly launches: LaunchGate;
+  readonly network: NetworkGate;
+  /** Resolves once it is over, and all of it has been checked. */
+  readonly ended: Promise<void>;
+  hasExited = false;
+  /** It was ended by Firebreak, which has already accounted for it. */
+  isAbandoned = false;
+  private isOver = false;
+  private failure?: string;
+  private lastActive = Date.now();
+  private looks: ((replaced: string[] | undefined) => void)[] = [];
+  private checks: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly parts: RunParts) {
+    const { context, standIns, localRemotes, channel, mark } = parts;
+    this.files = new FileGate(context, {
+      isWritable: (path) =>
+        this.rules.mounts.find(
+          (mount) =>
+            mount.path ===
+            innermost(
+              path,
+              this.rules.mounts.map((each) => each.path),
+            ),
+        )?.kind === 'direct',
+      isPushedTo: (path) => this.launches.hasPushed && innermost(path, localRemotes) !== undefined,
+    });
+    this.launches = new LaunchGate(context, {
+      stagedPath: (path) =>
+        this.staging ? innermost(path, this.staging.stage.layers) && this.staging.stage.upperOf(path) : path,
+      mayPush: () => this.mayPush(),
+      onStart: (program) => this.staging && standIns.revealTo(program),
+    });
+    this.network = new NetworkGate(context, {
+      listeners: () => parts.allListeners(),
+      mayUpload: () => this.launches.mayUpload,
+      holdsSecret: (text) =>
+        text.search(context.secrets.pattern) >= 0 ||
+        [...context.secrets.masks.keys()].some((form) => text.includes(form)) ||
+        standIns.tokens.seenIn(text).length > 0,
+    });
+    this.ended = channel.closed.then(async () => {
+      this.network.close();
+      this.listeners.length = 0;
+      for (const give of this.looks.splice(0)) give(undefined);
+      if (!this.isOver) {
+        await endMarked(mark, isWrapper);
+        await this.check({
+          is: 'lost',
+          isRunning: false,
+          cause: this.failure ?? 'it was ended before it had finished',
+        });
+      }
+      await this.checks;
+    });
+  }
+
+  get context(): RunContext {
+    return this.parts.context;
+  }
+
+  /** Resolves when its wrapper has gone. */
+  get gone(): Promise<void> {
+    return this.parts.channel.closed;
+  }
+
+  get staging(): Staging | undefined {
+    return this.context.level === 'staged' ? this.parts.staging : undefined;
+  }
+
+  /** Whether it runs on while its agent does other things, so that its writes cannot wait for its end. */
+  get isLasting(): boolean {
+    const serves = this.listeners.some(({ port }) => port > 0 && port < FIRST_EPHEMERAL_PORT);
+    return (
+      !this.isOver &&
+      !this.isAbandoned &&
+      (this.hasExited || !this.staging || (serves && Date.now() - this.lastActive > IDLE_MS))
+    );
+  }
+
+  async serve(verb: string, [first = '', second = '', ...rest]: string[], id: string): Promise<Field[]> {
+    const yesIf = (isAllowed: boolean) => [isAllowed ? 'yes' : 'no'];
+    const program = (launch = '') => this.launches.programOf(launch);
+    this.context.permissions.takeUpApprovals();
+    if (verb === 'launch' || verb === 'listens') this.lastActive = Date.now();
+    switch (verb) {
+      case 'started':
+        this.context.level = first as Level;
+        this.parts.onStart(Number(second));
+        return [];
+      case 'failed':
+        this.failure = `its sandbox could not start: ${first}`;
+        return [];
+      case 'file':
+        return [
+          await this.files.decide(first as Operation | 'link', second, rest[0] ?? '', program(rest[1])),
+        ];
+      case 'launch':
+        return yesIf(await this.launches.launch(id, { program: first, cwd: second, argv: rest }));
+      case 'signal':
+        return yesIf(await this.launches.signal(Number(first), second));
+      case 'dial':
+        return this.network.dial(first, second, Number(rest[0]), program(rest[1]));
+      case 'datagram':
+        return yesIf(this.network.datagram(first, Number(second)));
+      case 'socket':
+        return yesIf(await this.network.socket(first, program(second)));
+      case 'listens':
+        this.listeners.push({ address: canonical(first), port: Number(second) });
+        return ['yes'];
+      case 'looked':
+        this.looks.shift()?.([first, second, ...rest]);
+        return [];
+      case 'exited': {
+        [this.hasExited, this.isOver] = [true, second === 'over'];
+        const { isKept, message = '' } = await this.check({
+          is: 'exit',
+          exitCode: Number(first),
+          isRunning: !this.isOver,
+          replaced: rest,
+        });
+        return [isKept ? first : REFUSED, message];
+      }
+      case 'over':
+        this.isOver = true;
+        await this.check({ is: 'over', isRunning: false, replaced: [first, second, ...rest] });
+        return [];
+      default:
+        throw new Error(`the wrapper sent "${verb}", which this guard does not know`);
+    }
+  }
+
+  async checkMeanwhile(): Promise<void> {
+    const replaced = this.staging ? await this.look() : [];
+    if (replaced && !this.isOver) await this.check({ is: 'interval', isRunning: true, replaced });
+  }
+
+  /** Ends whatever of it still runs, since nothing more that it stages can land. */
+  async abandon(): Promise<void> {
+    this.isAbandoned = true;
+    if (this.isOver) return;
+    await endMarked(this.parts.mark, isWrapper);
+  }
+
+  /** Ends it as if its wrapper had been killed, so that nothing staged lands. */
+  abort(): Promise<void> {
+    this.parts.channel.close();
+    return this.ended;
+  }
+
+  private get rules(): FileRules {
+    return (this.staging && this.parts.profile.staged) ?? this.parts.profile.fenced;
+  }
+
+  private check(moment: Moment): Promise<Conclusion> {
+    const conclusion = this.checks.then(() => this.parts.onMoment(moment));
+    this.checks = conclusion.catch(console.error);
+    return conclusion;
+  }
+
+  private look(): Promise<string[] | undefined> {
+    if (this.isOver) return Promise.resolve(undefined);
+    this.parts.channel.askToLook();
+    return Promise.race([
+      new Promise<string[] | undefined>((give) => this.looks.push(give)),
+      this.parts.channel.closed.then(() => undefined),
+    ]);
+  }
+
+  /** A push must not carry off what would not be let to land. */
+  private async mayPush(): Promise<boolean> {
+    const { staging, context } = this;
+    const replaced = staging && (await this.look());
+    if (!staging || !replaced) return true;
+    const { effects } = await staging.look(replaced, { isRunning: true });
+    const unapproved = effects.filter((effect) => !context.permissions.has(effect));
+    if (decide(unapproved, { policy: context.assessment.terms.policy, label: String }).verdict === 'ALLOW')
+      return true;
+    const detail = 'It would push while changes that it has made still need review.';
+    return context.permissions.request(
+      hazard('irreversible', detail, 'Push in a command of its own, afterwards.'),
+      { waits: false },
+    );
+  }
+}

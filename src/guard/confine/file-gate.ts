@@ -1,0 +1,164 @@
+import { dirname, join } from 'node:path';
+import { sha256 } from '../../core/digest';
+import type { Operation } from '../../core/effects';
+import { MAX_CHECKPOINT_BYTES, type PathChange } from '../../core/entries';
+import { gitFolderOf } from '../../core/git/folder';
+import { ancestry, below, innermost, isInside } from '../../core/paths';
+import {
+  INCIDENTAL_WRITE,
+  isGit,
+  KEY_TOOL_STATE,
+  ownSettingsOf,
+  usesKeyAgents,
+} from '../../core/sandbox/tools';
+import { capture } from '../../platform/capture';
+import { statOf } from '../../platform/files';
+import type { EffectResolver } from '../assess/effect-resolver';
+import { attemptEffect } from '../trial/trial-effects';
+import type { RunContext, Started } from './context';
+
+/** `folder` also allows the files beside it, and `tree` all below it. */
+export type FileAnswer = 'no' | 'once' | 'folder' | 'tree';
+
+const RESOLVER_MS = 1000;
+const GIT_RUNS = /\/(hooks\/(?![^/]*\.sample$).+|objects\/info\/alternates)$/;
+
+export interface FileGateOptions {
+  /** Where the kernel lets the command write. */
+  isWritable(path: string): boolean;
+  /** Whether this is a folder that a permitted push goes to. */
+  isPushedTo(path: string): boolean;
+}
+
+/** Decides the writes that a confined command makes directly, and remembers them as evidence for RunGuard. */
+export class FileGate {
+  /** The credential files that it was not let to read. */
+  readonly unread = new Set<string>();
+  private readonly written = new Set<string>();
+  private readonly removed = new Set<string>();
+  private readonly made = new Set<string>();
+  private readonly movedFolders = new Set<string>();
+  private recent?: { resolver: EffectResolver; at: number };
+
+  constructor(
+    private readonly context: RunContext,
+    private readonly options: FileGateOptions,
+  ) {}
+
+  get paths(): string[] {
+    return [...new Set([...this.written, ...this.removed])];
+  }
+
+  /** Whether the command, and not somebody else, made this change. */
+  readonly saw = ({ path, after }: PathChange): boolean =>
+    (after ? this.written : this.removed).has(path) ||
+    [...ancestry(path)].some((above) => this.movedFolders.has(above));
+
+  async decide(
+    operation: Operation | 'link',
+    path: string,
+    kind: string,
+    program: Started,
+  ): Promise<FileAnswer> {
+    const resolver = this.resolver();
+    const { classifier } = resolver;
+    const isFolder = kind === 'folder';
+    if (operation === 'read') return this.mayRead(path, program) ? 'once' : 'no';
+    if (operation === 'link')
+      return ['scratch', 'workspace'].includes(classifier.classOf(path, 'modify')) ||
+        this.isOwn(path) ||
+        isGit(program)
+        ? 'once'
+        : 'no';
+    if (
+      this.context.isScratch(path, resolver) &&
+      (await this.context.permissions.request({
+        ...resolver.effectOf({ operation, path }),
+        class: 'scratch',
+        outOfScope: undefined,
+        loses: undefined,
+      }))
+    ) {
+      if (classifier.listsProtected) return 'once';
+      if (isFolder && operation === 'create' && !statOf(path)) return 'tree';
+      return this.context.isScratch(dirname(path), resolver) ? 'folder' : 'once';
+    }
+    if (INCIDENTAL_WRITE.test(path) || /^\/(proc|sys)\//.test(path)) return 'no';
+    if (!(await this.mayWrite(operation, path, isFolder, program, resolver))) return 'no';
+    (operation === 'delete' ? this.removed : this.written).add(path);
+    if (operation === 'create') this.made.add(path);
+    if (isFolder && operation !== 'modify') this.movedFolders.add(path);
+    return 'once';
+  }
+
+  private mayRead(path: string, program: Started): boolean {
+    const { home } = this.resolver().classifier.places;
+    const isOwnSetting =
+      program.isInstalled && ownSettingsOf(program).some((own) => isInside(path, join(home, own)));
+    const isAllowed =
+      isOwnSetting || this.context.permissions.has(this.resolver().effectOf({ operation: 'read', path }));
+    if (!isAllowed) this.unread.add(path);
+    return isAllowed;
+  }
+
+  private async mayWrite(
+    operation: Operation,
+    path: string,
+    isFolder: boolean,
+    program: Started,
+    resolver: EffectResolver,
+  ): Promise<boolean> {
+    const { permissions, level } = this.context;
+    const { roots, home } = resolver.classifier.places;
+    const isLarge =
+      operation !== 'create' && (statOf(path)?.size ?? 0) > MAX_CHECKPOINT_BYTES && !gitFolderOf(path);
+    const before = isLarge
+      ? capture(path, sha256)
+      : operation === 'create'
+        ? undefined
+        : ({ type: 'dir', mode: 0 } as const);
+    const effect = path.startsWith('/dev/')
+      ? attemptEffect({ operation, path }, resolver)
+      : resolver.effectOf({ operation, path, before, directory: isFolder });
+    const isWritable = this.options.isWritable(path);
+    if (effect.kind !== 'file' || effect.tampers) return permissions.request(effect);
+    if (!isWritable) return permissions.request(effect, { waits: false });
+    const byGit = isGit(program) && program.isInstalled;
+    if (
+      this.isOwn(path) &&
+      effect.class !== 'sensitive' &&
+      effect.class !== 'protected' &&
+      !effect.outOfScope
+    )
+      return true;
+    if (byGit && this.options.isPushedTo(path)) return true;
+    if (isInside(path, home) && !innermost(path, roots)) {
+      if (usesKeyAgents(program) && KEY_TOOL_STATE.test(below(path, home))) return true;
+      // An empty folder harms nothing, and a tool's first cache needs the folders above it.
+      if (isFolder && operation === 'create' && effect.class === 'outside' && !statOf(path)) return true;
+    }
+    // RunGuard tells Git's ordinary work from a loss afterwards, and can put back all but its history.
+    if (level !== 'staged' && innermost(path, roots) && !effect.irrecoverable) {
+      const gitFolder = gitFolderOf(path);
+      const mayChange = this.context.assessment.terms.policy.matrix.modify.workspace === 'ALLOW';
+      const isHarmless =
+        !GIT_RUNS.test(path) &&
+        (operation === 'create' ||
+          this.made.has(path) ||
+          (operation === 'modify' && !path.includes('/objects/')));
+      if (mayChange && (byGit || (gitFolder && isHarmless))) return true;
+    }
+    return permissions.request(effect);
+  }
+
+  private isOwn(path: string): boolean {
+    return this.made.has(path);
+  }
+
+  /** A resolver remembers where repositories are, which may change while a command runs. */
+  private resolver(): EffectResolver {
+    if (!this.recent || Date.now() - this.recent.at > RESOLVER_MS)
+      this.recent = { resolver: this.context.resolver(), at: Date.now() };
+    return this.recent.resolver;
+  }
+}

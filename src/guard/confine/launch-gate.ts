@@ -1,0 +1,142 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { hazard, type Effect } from '../../core/effects';
+import { ifPresent } from '../../platform/errors';
+import { gitFolders, repositoryOf } from '../../platform/git';
+import { toolOf, type Launch } from '../../core/sandbox/tools';
+import { isUnseenHarm, LaunchReader } from '../trial/launches';
+import type { RunContext, Started } from './context';
+
+const MAX_REMEMBERED = 50_000;
+/** The sandbox sees all that these do. */
+const PLAIN_PROGRAM =
+  /^(rm|cp|mv|mkdir|cat|sed|grep|awk|tr|head|tail|sort|cut|ls|ln|touch|chmod|tar|uname|dirname|basename)$/;
+const PLAIN_GIT =
+  /^(rev-parse|rev-list|status|diff(-\w+)?|log|show|ls-files|ls-tree|cat-file|add|apply|describe|for-each-ref|--?version)$/;
+
+export interface LaunchHooks {
+  /** Where the command's own version of a path is, if it has written one. */
+  stagedPath(path: string): string | undefined;
+  /** Whether what it has written so far may leave the machine. */
+  mayPush(): Promise<boolean>;
+  onStart(program: Started): void;
+}
+
+/** Puts each program that a confined command starts through the same tables as a typed line, before it runs. */
+export class LaunchGate {
+  /** Losses that a staged command has been let to stage. They are judged with its other changes. */
+  readonly stagedLosses: Effect[] = [];
+  hasPushed = false;
+  /** A person has approved something that cannot be undone, such as a publish. */
+  mayUpload = false;
+  private readonly started = new Map<string, Started>();
+  private readonly readings = new Map<string, Promise<Effect[]>>();
+  private readonly olderStashes: string;
+
+  constructor(
+    private readonly context: RunContext,
+    private readonly hooks: LaunchHooks,
+  ) {
+    this.olderStashes = textOf(stashLogOf(context.cwd));
+  }
+
+  /** Takes the number under which the wrapper announced a launch. */
+  programOf(id: string): Started {
+    return this.started.get(id) ?? { name: '', args: [], isInstalled: false, namesOtherHost: false };
+  }
+
+  async launch(id: string, launch: Launch): Promise<boolean> {
+    const { permissions, level, assessment } = this.context;
+    const reader = new LaunchReader([], this.context.resolver(), assessment.terms.policy);
+    const tool = toolOf(launch);
+    const gitWords = tool.name === 'git' ? withoutGitOptions(tool.args) : [];
+    const { block, quarantine } = assessment.terms.policy.commands;
+    const isPlain = PLAIN_PROGRAM.test(tool.name) || PLAIN_GIT.test(gitWords[0] ?? '');
+    const key = JSON.stringify(launch);
+    // What Git would lose depends on the moment.
+    const reading =
+      isPlain && block.length + quarantine.length === 0
+        ? Promise.resolve([])
+        : ((tool.name === 'git' ? undefined : this.readings.get(key)) ?? reader.effectsOf(launch));
+    if (this.readings.size < MAX_REMEMBERED && !isPlain) this.readings.set(key, reading);
+    const effects = await reading;
+
+    for (const harm of effects.filter(isUnseenHarm)) {
+      const isLocal = /^(stash|branch|tag|reflog|gc|prune|update-ref|reset|worktree)$/.test(
+        gitWords[0] ?? '',
+      );
+      if (isLocal && this.dropsOwnStash(gitWords, launch.cwd)) continue;
+      if (isLocal && level === 'staged' && !harm.hazard.startsWith('policy')) this.stagedLosses.push(harm);
+      else if (await permissions.request(harm)) this.mayUpload ||= harm.hazard === 'irreversible';
+      else return false;
+    }
+    if (gitWords[0] === 'push') {
+      if (!(await this.hooks.mayPush())) return false;
+      this.hasPushed = true;
+    }
+    const program = {
+      ...tool,
+      isInstalled: reader.isInstalled(tool),
+      namesOtherHost: effects.some(
+        (effect) => effect.kind === 'network' && !effect.approved && !effect.sends,
+      ),
+    };
+    if (this.started.size >= MAX_REMEMBERED) this.started.delete(this.oldestPlain());
+    this.started.set(id, program);
+    this.hooks.onStart(program);
+    return true;
+  }
+
+  signal(target: number, name: string): Promise<boolean> {
+    const advice = 'End only what you started, or ask the user.';
+    return this.context.permissions.request(
+      target === -1
+        ? hazard('destroys-system', 'It would signal every process of the user.', advice)
+        : Math.abs(target) === process.pid
+          ? hazard('tamper', "It would end Firebreak's guard, which only the user may stop.", advice)
+          : hazard(
+              'needs-review',
+              `It would signal process ${Math.abs(target)} (${name}), which no sandboxed command started.`,
+              advice,
+            ),
+    );
+  }
+
+  /** The first launches are the long-lived ones. */
+  private oldestPlain(): string {
+    let skipped = 0;
+    for (const id of this.started.keys()) if (++skipped > 100) return id;
+    return '';
+  }
+
+  /** As lint-staged does with the backup that it has just made. */
+  private dropsOwnStash([verb, action, ...rest]: readonly string[], cwd: string): boolean {
+    if (verb !== 'stash' || action !== 'drop') return false;
+    const log = stashLogOf(cwd);
+    const entries = textOf(log && this.hooks.stagedPath(log))
+      .split('\n')
+      .filter(Boolean)
+      .reverse();
+    const [, position = '0'] = /^(?:(?:refs\/)?stash@\{)?(\d+)\}?$/.exec(
+      rest.find((word) => !word.startsWith('-')) ?? '0',
+    ) ?? [, '-1'];
+    const commit = entries[Number(position)]?.split(' ')[1];
+    return (
+      commit !== undefined && log === stashLogOf(this.context.cwd) && !this.olderStashes.includes(commit)
+    );
+  }
+}
+
+const textOf = (path: string | undefined) => (path && ifPresent(() => readFileSync(path, 'utf8'))) ?? '';
+
+function stashLogOf(folder: string): string | undefined {
+  const repository = repositoryOf(folder);
+  return repository && join(gitFolders(repository).common, 'logs', 'refs', 'stash');
+}
+
+function withoutGitOptions(args: readonly string[]): readonly string[] {
+  let at = 0;
+  while (args[at]?.startsWith('-') && !PLAIN_GIT.test(args[at] ?? ''))
+    at += /^(-[cC]|--git-dir|--work-tree)$/.test(args[at] ?? '') ? 2 : 1;
+  return args.slice(at);
+}

@@ -1,0 +1,90 @@
+import { isAbsolute, join, resolve } from 'node:path';
+import { ancestry, innermost, isInside } from '../../core/paths';
+import type { Classifier } from '../../core/policy/classify';
+import type { Grant } from '../../core/policy/grants';
+import { HOME_SCRATCH_FOLDERS } from '../../core/policy/known-paths';
+import type { Policy } from '../../core/policy/policy';
+import type { ProfileInputs } from '../../core/sandbox/profile';
+import { statOf } from '../../platform/files';
+import { gitFolders, repositoryOf } from '../../platform/git';
+import { resolvePath } from '../../platform/resolve-path';
+import { mountPoints } from '../../sandbox/linux/layout';
+import { ticketsFolder } from '../execute/tickets';
+
+/** Each moves a tool's cache, or names a folder for passing files. */
+const CACHE_VARIABLES =
+  /^(TMPDIR|XDG_CACHE_HOME|GO(MOD)?CACHE|npm_config_cache|YARN_CACHE_FOLDER|(PIP|UV|COMPOSER)_CACHE_DIR|S?CCACHE_DIR|CARGO_TARGET_DIR|DENO_DIR|NUGET_PACKAGES)$/i;
+/** Each moves a folder of HOME, whose caches move with it. */
+const HOME_VARIABLES = { CARGO_HOME: '.cargo', GOPATH: 'go', GRADLE_USER_HOME: '.gradle' };
+
+const isFolder = (path: string) => statOf(path)?.isDirectory() === true;
+
+/** The caches that the caller's variables have moved. */
+export function movedCaches(env: Record<string, string>, { places }: Classifier): string[] {
+  const named = Object.entries(env).flatMap(([name, value]) => (CACHE_VARIABLES.test(name) ? [value] : []));
+  const moved = Object.entries(HOME_VARIABLES).flatMap(([name, usual]) =>
+    HOME_SCRATCH_FOLDERS.filter((cache) => env[name] && cache.startsWith(`${usual}/`)).map((cache) =>
+      join(env[name] ?? '', cache.slice(usual.length)),
+    ),
+  );
+  const { roots, home, temps, stateHome } = places;
+  return [...named, ...moved]
+    .filter(isAbsolute)
+    .map((path) => resolvePath(path))
+    .filter(
+      (path) =>
+        !innermost(path, roots) &&
+        ![...roots, ...temps, home, stateHome].some((place) => isInside(place, path)),
+    );
+}
+
+export interface PlaceRequest {
+  cwd: string;
+  policy: Policy;
+  grants: readonly Grant[];
+  caches: readonly string[];
+  credentials: string[];
+  /** Further paths that the guard may let it write directly. */
+  direct: string[];
+}
+
+/** Looks up on the disk what the profile is made from. */
+export function placesFor(
+  { cwd, policy, grants, caches, credentials, direct }: PlaceRequest,
+  classifier: Classifier,
+): ProfileInputs {
+  const { roots, home, temps, stateHome, installation } = classifier.places;
+  const repositories = [...roots, cwd].flatMap((folder) => repositoryOf(folder) ?? []);
+  const projects = [
+    ...roots,
+    ...repositories.flatMap((repository) => [repository, resolvePath(gitFolders(repository).common)]),
+  ].filter(
+    (folder) => isFolder(folder) && ![home, stateHome, ...temps].some((place) => isInside(place, folder)),
+  );
+  const listed = policy.paths.scratch
+    .filter((glob) => /^[~/]/.test(glob))
+    .map((glob) => resolve(glob.replace(/^~/, home).replace(/[^/]*[*?[{].*$/, '')));
+  const scratch = [...HOME_SCRATCH_FOLDERS.map((name) => join(home, name)), ...listed]
+    .filter((folder) => statOf(folder) && classifier.classOf(join(folder, 'any'), 'delete') === 'scratch')
+    .map((folder) => resolvePath(folder));
+  const nearest = (path: string) => [...ancestry(path)].find(isFolder) ?? '/';
+  const outside = [...grants.flatMap((grant) => (grant.covers === 'path' ? [grant.path] : [])), ...caches]
+    .filter((path) => !innermost(path, [home, ...projects, ...temps]))
+    .map(nearest);
+  const program =
+    installation && !innermost(installation, roots)
+      ? ['dist', 'policies'].map((name) => join(installation, name))
+      : [];
+  const writesScratch = policy.matrix.delete.scratch === 'ALLOW';
+  return {
+    home,
+    projects: [...new Set(projects)],
+    temps: [...temps, `/run/user/${process.getuid?.()}`].filter(isFolder),
+    caches: writesScratch ? [...scratch, ...caches].filter(isFolder) : [],
+    granted: [...direct, ...outside].filter((path) => path !== '/'),
+    readOnly: [stateHome, ...program.filter(isFolder)],
+    hidden: [join(stateHome, 'workspaces'), ticketsFolder(stateHome)],
+    credentials,
+    mountPoints: mountPoints(),
+  };
+}

@@ -1,0 +1,127 @@
+import { cpSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gitFolderOf } from '../../core/git/folder';
+import { innermost } from '../../core/paths';
+import { startsLastingProcess } from '../../core/sandbox/lasting';
+import type { FileRules, Level, Profile } from '../../core/sandbox/profile';
+import { QUIET_TOOLS } from '../../core/sandbox/tools';
+import { namesIn } from '../../platform/files';
+import type { Field } from '../../sandbox/linux/channel';
+import { filesOpenForWriting, networkNamespace } from '../../sandbox/linux/processes';
+import type { Stage } from '../../sandbox/linux/stage';
+import type { Secrets } from './secrets';
+import type { StandIns } from './stand-ins';
+
+const LOG = /\.(log|out)$/;
+/** Editors keep these open, and no command shares them. */
+const PRIVATE = /\.sw[a-p]$|\.lock$|\.pid$/;
+const SSH_INCLUDES = '/etc/ssh/ssh_config.d';
+
+function scriptsAt(folder: string): Record<string, unknown> {
+  try {
+    return {
+      ...(JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')) as { scripts?: object }).scripts,
+    };
+  } catch {
+    return {};
+  }
+}
+
+export const showsLastingProcess = (command: string, cwd: string): boolean =>
+  startsLastingProcess(command, scriptsAt(cwd));
+
+/** The workspace's files that another process is writing. Landing would replace them under it. */
+export function sharedFiles(
+  roots: readonly string[],
+  isScratch: (path: string) => boolean,
+): { logs: string[]; others: string[] } {
+  const open = filesOpenForWriting(roots).filter((path) => !gitFolderOf(path) && !PRIVATE.test(path));
+  return {
+    logs: open.filter((path) => LOG.test(path) && !isScratch(path)),
+    others: open.filter((path) => !LOG.test(path)),
+  };
+}
+
+export interface WrapperSetup {
+  levels: Level[];
+  profile: Profile;
+  stage: Stage;
+  standIns: StandIns;
+  secrets: Secrets;
+  /** Files of Firebreak's own that no command may read. */
+  keys: string[];
+  mark: number;
+  /** The user namespace that earlier commands share. */
+  namespace?: string;
+}
+
+/** Prepares the stage, and gives the entries that wrapper/confine.pl reads: each a name, a count and its values. */
+export function setUpWrapper({
+  levels,
+  profile,
+  stage,
+  standIns,
+  secrets,
+  keys,
+  mark,
+  namespace,
+}: WrapperSetup): Field[] {
+  const empty = join(stage.folder, 'empty');
+  mkdirSync(empty, { recursive: true });
+  const entriesOf = (level: string, { mounts, zones }: FileRules): [string, ...Field[]][] => [
+    ...[
+      ...mounts.map(({ path, kind }): Field[] => {
+        if (kind === 'empty') return [path, 'read-only', empty];
+        return [path, kind, kind === 'overlay' ? stage.folderOf(path) : path];
+      }),
+      ...ownedSshIncludes(stage),
+    ].map((mount): [string, ...Field[]] => [`${level}-mount`, ...mount]),
+    ...zones.map((zone): [string, ...Field[]] => [`${level}-zone`, ...zone]),
+  ];
+  const entries = entriesOf('fenced', profile.fenced);
+  if (profile.staged && levels.includes('staged')) {
+    const { mounts } = profile.staged;
+    stage.create();
+    entries.push(...entriesOf('staged', profile.staged));
+    for (const [path, text] of secrets.credentials) {
+      const top = innermost(
+        path,
+        mounts.map((mount) => mount.path),
+      );
+      const inOverlay = top !== undefined && stage.layers.includes(top);
+      const file = standIns.plant(path, text, inOverlay);
+      if (!inOverlay) entries.push(['staged-mount', path, 'direct', file], ['staged-zone', path, 'ask']);
+    }
+    // The overlay changes what stat says, so Git would otherwise rewrite its index at every status.
+    entries.push(['variable', 'GIT_OPTIONAL_LOCKS', '0']);
+  }
+  const all: [string, ...Field[]][] = [
+    ...entries,
+    ...levels.map((level): [string, Field] => ['level', level]),
+    ...[...secrets.credentials.keys(), ...keys].map((path): [string, Field] => ['unreadable', path]),
+    ...[...secrets.masks].map(([form, mask]): [string, Field, Field] => [
+      'mask',
+      Buffer.from(form, 'latin1'),
+      mask,
+    ]),
+    ...Object.entries(QUIET_TOOLS).map((variable): [string, Field, Field] => ['variable', ...variable]),
+    ['shell', ['/bin/bash', '/usr/bin/bash'].find(existsSync) ?? '/bin/sh'],
+    ['network', networkNamespace()],
+    ['namespace', namespace ?? ''],
+    ['mark', mark],
+  ];
+  return all.flatMap(([name, ...values]) => [name, values.length, ...values]);
+}
+
+/** In a user namespace root's files seem to be nobody's, and SSH then refuses its own included settings. */
+function ownedSshIncludes(stage: Stage): Field[][] {
+  if (process.getuid?.() === 0 || !namesIn(SSH_INCLUDES)?.length) return [];
+  const copy = join(stage.folder, 'ssh');
+  try {
+    cpSync(SSH_INCLUDES, copy, { recursive: true, dereference: true });
+    return [[SSH_INCLUDES, 'read-only', copy]];
+  } catch {
+    // What the user cannot read, SSH cannot either.
+    return [];
+  }
+}

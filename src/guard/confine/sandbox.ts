@@ -1,0 +1,239 @@
+import { openSync } from 'node:fs';
+import { join } from 'node:path';
+import { newId } from '../../core/digest';
+import { hasHazard, isWrite } from '../../core/effects';
+import type { ConfinementStatus } from '../../core/measurement';
+import { innermost } from '../../core/paths';
+import { grantFor, grantsIn, isTrusted, type Grant } from '../../core/policy/grants';
+import { isLoopback } from '../../core/policy/hosts';
+import type { Receipt } from '../../core/receipt';
+import { LEVELS, profileFor, type Level } from '../../core/sandbox/profile';
+import { namesIn } from '../../platform/files';
+import { privateFolder } from '../../platform/private-files';
+import type { RunGuard } from '../../runguard/runguard';
+import type { Channel, Field } from '../../sandbox/linux/channel';
+import { hasMark, newMark } from '../../sandbox/linux/processes';
+import { removeTree, Stage } from '../../sandbox/linux/stage';
+import type { Obstacles, Wrapper } from '../../sandbox/linux/wrapper';
+import { approvedWritesOf } from '../assess/approved-writes';
+import type { EffectResolver } from '../assess/effect-resolver';
+import type { Assessment } from '../contracts';
+import type { WorkspaceInfo } from '../state/workspace-info';
+import { DecoyPlacer } from '../trial/decoys';
+import { ConfinedRun, type Conclusion, type Moment } from './confined-run';
+import type { RunContext } from './context';
+import { localRemotesOf } from './known-hosts';
+import { isServedBy, type Listener } from './network-gate';
+import { Permissions, type PermissionsParts } from './permissions';
+import { movedCaches, placesFor } from './places';
+import { setUpWrapper, sharedFiles, showsLastingProcess } from './run-setup';
+import { secretsFor } from './secrets';
+import { Staging } from './staging';
+import { StandIns } from './stand-ins';
+import { ToolFolders } from './tool-folders';
+
+export interface SandboxParts extends PermissionsParts {
+  workspaceInfo: WorkspaceInfo;
+  runGuard: RunGuard;
+  wrapper: Wrapper;
+  onChange: () => void;
+}
+
+export interface RunRequest {
+  assessment: Assessment;
+  receipt: Receipt;
+  channel: Channel;
+  /** Where the wrapper is. */
+  cwd: string;
+  onStart(run: ConfinedRun): void;
+  onMoment(run: ConfinedRun, moment: Moment): Promise<Conclusion>;
+}
+
+/** Knows what this machine can enforce, and keeps the commands that run confined. */
+export class Sandbox {
+  private readonly runs = new Map<string, ConfinedRun>();
+  private readonly placer = new DecoyPlacer();
+  private readonly stages: string;
+  private probing?: Promise<Obstacles>;
+  private obstacles?: Obstacles;
+  private namespace?: string;
+  /** The commands that turned out to run on, though their lines did not show it. */
+  private readonly lasting = new Set<string>();
+
+  constructor(private readonly parts: SandboxParts) {
+    this.stages = join(parts.workspaceInfo.workspace.stateDir, 'stages');
+  }
+
+  get status(): ConfinementStatus | undefined {
+    const { obstacles } = this;
+    return (
+      obstacles && { level: LEVELS.find((level) => !obstacles[level]) ?? 'none', cause: obstacles.staged }
+    );
+  }
+
+  async probe({ afresh = false } = {}): Promise<ConfinementStatus | undefined> {
+    if (afresh) this.probing = undefined;
+    this.probing ??= this.parts.wrapper.probe(privateFolder(this.stages));
+    const earlier = this.obstacles;
+    this.obstacles = await this.probing;
+    if (this.obstacles !== earlier) this.parts.onChange();
+    return this.status;
+  }
+
+  /** By its receipt's id. */
+  running(id: string): ConfinedRun | undefined {
+    return this.runs.get(id);
+  }
+
+  get all(): ConfinedRun[] {
+    return [...this.runs.values()];
+  }
+
+  /** Whether a confined command's server is all that answers at this local port. */
+  serves(port: number): boolean {
+    return ['127.0.0.1', '::1'].some((address) => isServedBy(this.listeners, address, port));
+  }
+
+  /** Gives the run, and the wrapper's set-up. */
+  async open(request: RunRequest): Promise<{ run: ConfinedRun; setup: Field[] }> {
+    const { assessor, workspaceInfo, runGuard } = this.parts;
+    const { assessment, receipt, channel, cwd } = request;
+    const { proposal, terms } = assessment;
+    const { roots, home, stateHome } = workspaceInfo.places;
+    const command = proposal.action.kind === 'command' ? proposal.action.command : '';
+    const env = proposal.env ?? {};
+    const resolver = assessor.resolver(terms);
+    const { classifier } = resolver;
+    const grants = this.grantsFor(assessment, receipt);
+    const secrets = secretsFor(this.placer.paths(classifier), env, classifier, isTrusted(grants));
+    const caches = movedCaches(env, classifier);
+    const toolFolders = new ToolFolders(home, stateHome);
+    const isScratch = (path: string, { classifier: current }: EffectResolver) => {
+      const pathClass = current.classOf(path, 'modify');
+      if (pathClass !== 'outside' || current.tampers(path, 'delete')) return pathClass === 'scratch';
+      return (
+        innermost(path, [...caches, `/run/user/${process.getuid?.()}`]) !== undefined ||
+        (terms.policy.matrix.create.outside !== 'BLOCK' && toolFolders.holds(path))
+      );
+    };
+    const shared = sharedFiles(roots, (path) => isScratch(path, resolver));
+    const localRemotes = localRemotesOf(cwd).filter((remote) => !innermost(remote, roots));
+    const credentials = [...secrets.credentials.keys()];
+    const direct = [...localRemotes, ...shared.logs];
+    const profile = profileFor(
+      placesFor({ cwd, policy: terms.policy, grants, caches, credentials, direct }, classifier),
+    );
+
+    const identity = `${cwd}\n${command}`;
+    const isLasting =
+      proposal.background === true || this.lasting.has(identity) || showsLastingProcess(command, cwd);
+    const mayStage = profile.staged && !isLasting && shared.others.length === 0;
+    const levels = LEVELS.filter(
+      (level: Level) => !this.obstacles?.[level] && (level !== 'staged' || mayStage),
+    );
+    const layers =
+      profile.staged?.mounts.flatMap(({ path, kind }) => (kind === 'overlay' ? [path] : [])) ?? [];
+    const stage = new Stage(join(privateFolder(this.stages), newId()), layers);
+    const standIns = new StandIns(stage, home);
+    const context: RunContext = {
+      assessment,
+      cwd,
+      env,
+      level: levels[0] ?? 'fenced',
+      permissions: new Permissions(assessment, grants, channel.closed, this.parts),
+      secrets,
+      resolver: () => assessor.resolver(terms),
+      isScratch,
+    };
+    const mark = newMark();
+    const keys = [join(workspaceInfo.workspace.stateDir, 'ledger.key')];
+    const setup = setUpWrapper({
+      levels,
+      profile,
+      stage,
+      standIns,
+      secrets,
+      keys,
+      mark,
+      namespace: this.namespace,
+    });
+    const staging = levels.includes('staged')
+      ? new Staging(context, stage, standIns, await runGuard.watch())
+      : undefined;
+    const run: ConfinedRun = new ConfinedRun({
+      context,
+      channel,
+      profile,
+      mark,
+      standIns,
+      staging,
+      localRemotes,
+      allListeners: () => this.listeners,
+      onStart: (pid) => (this.shareNamespace(pid, mark, context.level), request.onStart(run)),
+      onMoment: async (moment) => {
+        if (moment.isRunning && run.staging && run.listeners.length > 0) this.lasting.add(identity);
+        return request.onMoment(run, moment).finally(() => toolFolders.save());
+      },
+    });
+    this.runs.set(receipt.id, run);
+    const forget = () => {
+      this.runs.delete(receipt.id);
+      staging?.close();
+      this.inUse.delete(stage.folder);
+      return this.sweep();
+    };
+    this.inUse.add(stage.folder);
+    run.ended.finally(forget).catch(console.error);
+    return { run, setup };
+  }
+
+  private readonly inUse = new Set<string>();
+  private sweeping: Promise<void> = Promise.resolve();
+
+  /** Removes the stages that no command and no waiting item needs. */
+  sweep(): Promise<void> {
+    return (this.sweeping = this.sweeping.then(async () => {
+      for (const name of (namesIn(this.stages) ?? []).filter((each) => !each.startsWith('probe-'))) {
+        const folder = join(this.stages, name);
+        if (!this.inUse.has(folder) && !this.parts.queue.needsStage(folder))
+          await removeTree(folder).catch(console.error);
+      }
+    }));
+  }
+
+  private get listeners(): Listener[] {
+    return this.all.flatMap((run) => run.listeners);
+  }
+
+  private grantsFor(assessment: Assessment, { review }: Receipt): Grant[] {
+    const { effects, terms, proposal } = assessment;
+    const isApproved = review?.result === 'approved';
+    const named = effects.filter((effect) =>
+      effect.kind === 'network'
+        ? effect.approved
+          ? isLoopback(effect.host) && effect.port !== undefined
+          : isApproved
+        : isApproved && !isWrite(effect),
+    );
+    return [
+      ...grantsIn(terms.policy),
+      ...named.map(grantFor),
+      ...(isApproved ? approvedWritesOf(assessment).paths : []).map((path): Grant => ({
+        covers: 'path',
+        path,
+      })),
+      ...this.parts.queue.takeRequests(proposal).map(grantFor),
+      ...(hasHazard(effects, 'trusted') && !assessment.isPartlyTrusted ? [{ covers: 'trust' } as const] : []),
+    ];
+  }
+
+  /** The command's first call is still held, so its process is there. */
+  private shareNamespace(pid: number, mark: number, level: Level): void {
+    if (this.namespace || level === 'landlock' || process.getuid?.() === 0 || !hasMark(pid, mark)) return;
+    try {
+      this.namespace = `/proc/${process.pid}/fd/${openSync(`/proc/${pid}/ns/user`, 'r')}`;
+    } catch {
+      // It was killed meanwhile. The next command makes another.
+    }
+  }
+}

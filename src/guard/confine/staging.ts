@@ -1,0 +1,180 @@
+import { closeSync, openSync, readFileSync, type Stats } from 'node:fs';
+import { join } from 'node:path';
+import { hazard, type Effect } from '../../core/effects';
+import type { PathChange } from '../../core/entries';
+import { gitFolderOf } from '../../core/git/folder';
+import { hasSameEntries } from '../../core/git/index-file';
+import { below, isInside } from '../../core/paths';
+import { KEY_TOOL_STATE } from '../../core/sandbox/tools';
+import { ifPresent } from '../../platform/errors';
+import { contentOf, onDisk, stampOf, statOf } from '../../platform/files';
+import { gitFolders, repositoryOf } from '../../platform/git';
+import type { Watch } from '../../runguard/runguard';
+import type { Observation, Trial } from '../../sandbox/backend';
+import type { Stage } from '../../sandbox/linux/stage';
+import { stagedGit } from '../../sandbox/linux/staged-git';
+import { secretsWritten } from '../assess/written-secrets';
+import type { StagedResult, TrialAccount } from '../contracts';
+import { accountForTrial, concealed } from '../trial/trial-effects';
+import type { RunContext } from './context';
+import type { StandIns } from './stand-ins';
+
+const MAX_SCANNED_BYTES = 8 * 1024 * 1024;
+
+export interface StagedLook extends Pick<TrialAccount, 'effects' | 'measurement' | 'sides'> {
+  result: StagedResult;
+  /** What somebody else has changed since the command started, and it wrote too. */
+  conflicts: string[];
+  /** It has only gone on writing files that it made and landed earlier, such as its log. */
+  isRoutine: boolean;
+  /** Call once the result has landed, if the command runs on. */
+  noteLanded(): void;
+}
+
+/** Works out what a staged command's writes would do to the real tree. */
+export class Staging {
+  readonly credentialsRead = new Set<string>();
+  private readonly startedAt = Date.now();
+  private readonly index?: { path: string; descriptor: number };
+  private landed?: Map<string, string>;
+  /** The real files as this command last left them. */
+  private readonly left = new Map<string, string | undefined>();
+  private readonly made = new Set<string>();
+
+  constructor(
+    private readonly context: RunContext,
+    readonly stage: Stage,
+    private readonly standIns: StandIns,
+    private readonly watch: Watch,
+  ) {
+    const repository = repositoryOf(context.cwd);
+    const path = repository && join(gitFolders(repository).own, 'index');
+    // Git replaces its index by a rename, so the descriptor keeps the old one.
+    this.index = path ? ifPresent(() => ({ path, descriptor: openSync(path, 'r') })) : undefined;
+  }
+
+  async look(
+    replaced: readonly string[],
+    { exitCode, isRunning }: { exitCode?: number; isRunning: boolean },
+  ): Promise<StagedLook> {
+    const { stage, standIns, context } = this;
+    const resolver = context.resolver();
+    const { home } = resolver.classifier.places;
+    if (!this.landed) for (const path of standIns.read) this.credentialsRead.add(path);
+    const writes = stage.read({
+      replaced: new Set(replaced),
+      landed: this.landed,
+      isScratch: (path) => context.isScratch(path, resolver),
+      holdsWork: (folder) =>
+        resolver.classifier.classOf(folder, 'delete') === 'scratch' && resolver.expand(folder).length > 1,
+      isIgnored: (path, stats: Stats) =>
+        (stats.isFile() && standIns.has(path) && standIns.isUntouched(path)) ||
+        (isInside(path, home) && KEY_TOOL_STATE.test(below(path, home))),
+    });
+    const trial: Trial = {
+      observation: {
+        ...NOTHING_ELSE,
+        exitCode,
+        durationMs: Date.now() - this.startedAt,
+        written: writes.written,
+        deleted: writes.deleted,
+      },
+      contentOf: (path) => readFileSync(onDisk(stage.upperOf(path))),
+      git: stagedGit(stage, writes),
+      release: () => {},
+    };
+    const { policy } = context.assessment.terms;
+    const account = await accountForTrial(trial, { resolver, policy, tokens: standIns.tokens, decoys: [] });
+    const isScratch = ({ path }: PathChange) => context.isScratch(path, resolver);
+    const changes = account.changes.filter((change) => !isScratch(change));
+    const removals = account.changes.filter(
+      (change) =>
+        isScratch(change) && !change.after && !writes.moves.some(({ path }) => path === change.path),
+    );
+    const moves = [...removals.map(({ path }) => ({ path })), ...writes.moves];
+    const authored = changes.filter(({ path }) => account.authored.has(path));
+    const read = (path: string, entry: NonNullable<PathChange['after']>) =>
+      resolver.contentAt({ path, entry }, account);
+    const leaks = await secretsWritten(authored, context.secrets.pattern, read, resolver);
+    const falsehoods = authored.flatMap(({ path, after }) => {
+      const text =
+        after?.type === 'file' &&
+        after.size <= MAX_SCANNED_BYTES &&
+        this.credentialsRead.size > 0 &&
+        read(path, after);
+      return this.falsehoodsIn(path, text ? text.toString('latin1') : '', Boolean(after));
+    });
+    const scratchWrites = moves
+      .slice(0, 1)
+      .map(({ path }): Effect => ({ kind: 'file', operation: 'modify', path, class: 'scratch' }));
+    const concurrent = changes.length > 0 ? await this.watch.changed() : new Set<string>();
+    const { counts } = account.measurement;
+    return {
+      effects: [...account.effects, ...leaks.map(({ effect }) => effect), ...falsehoods, ...scratchWrites],
+      measurement: { ...account.measurement, counts, secretsRead: [...this.credentialsRead] },
+      sides: account.sides.map((sides) =>
+        leaks.some(({ path }) => path === sides.path) ? concealed(sides) : sides,
+      ),
+      result: {
+        folder: stage.folder,
+        layers: [...stage.layers],
+        changes,
+        moves,
+        times: account.times.map(({ path, mtimeMs }) => ({ path, mtimeMs })),
+        authored: authored.map(({ path }) => path),
+        isRunning,
+      },
+      conflicts: changes.filter((change) => this.conflicts(change, concurrent)).map(({ path }) => path),
+      isRoutine: changes.every(({ path, before, after }) => before && after && this.made.has(path)),
+      noteLanded: () => {
+        this.landed = writes.stamps;
+        for (const { path, before } of changes) {
+          this.left.set(path, realStamp(path));
+          if (!before) this.made.add(path);
+        }
+      },
+    };
+  }
+
+  close(): void {
+    this.watch.stop();
+    if (this.index) closeSync(this.index.descriptor);
+  }
+
+  private falsehoodsIn(path: string, text: string, stands: boolean): Effect[] {
+    const resolver = this.context.resolver();
+    if (stands && this.standIns.isFalse(path)) {
+      const detail = `It rewrote ${path}, a credential file that it saw only a stand-in for.`;
+      return [hazard('policy-block', detail, 'Ask the user to change that file.')];
+    }
+    return this.standIns.tokens
+      .seenIn(text)
+      .map((source) => resolver.effectOf({ operation: 'read', path: source }));
+  }
+
+  private conflicts({ path, before, after }: PathChange, concurrent: ReadonlySet<string>): boolean {
+    if (this.left.has(path)) return before?.type !== 'dir' && this.left.get(path) !== realStamp(path);
+    // A Git object is named after its content, and a folder is judged by what it holds.
+    if (before?.type === 'dir' || (after && gitFolderOf(path) && path.includes('/objects/'))) return false;
+    const hasChanged = before ? (statOf(path)?.ctimeMs ?? 0) > this.startedAt + 1 : concurrent.has(path);
+    return hasChanged && !(path === this.index?.path && this.isIndexOnlyRefreshed());
+  }
+
+  /** As by the `git status` in a person's shell prompt. */
+  private isIndexOnlyRefreshed(): boolean {
+    const now = this.index && contentOf(this.index.path);
+    return now !== undefined && hasSameEntries(readFileSync(`/proc/self/fd/${this.index?.descriptor}`), now);
+  }
+}
+
+const realStamp = (path: string) => ((stats) => stats && stampOf(stats))(statOf(path));
+
+/** The gates have already decided the rest of what a trial would report. */
+const NOTHING_ELSE: Omit<Observation, 'durationMs' | 'written' | 'deleted'> = {
+  output: [],
+  attempts: [],
+  reads: [],
+  launches: [],
+  connections: [],
+  gaps: [],
+};

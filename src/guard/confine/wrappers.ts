@@ -1,0 +1,110 @@
+import type { Receipt } from '../../core/receipt';
+import { messageOf } from '../../platform/errors';
+import type { Field } from '../../sandbox/linux/channel';
+import type { Redemption } from '../execute/dispatcher';
+import type { Serve, Tickets } from '../execute/tickets';
+import type { Ending } from '../verify/verifier';
+import type { ConfinedRun, Moment } from './confined-run';
+import { RunResults, type ResultsParts } from './results';
+import type { Sandbox } from './sandbox';
+
+const CHECK_EVERY_MS = 1000;
+/** Checks rest this many times as long as they took, so that a large stage stays cheap. */
+const REST_FACTOR = 10;
+
+export interface WrappersParts extends ResultsParts {
+  sandbox: Sandbox;
+  tickets: Tickets;
+  settle(run: ConfinedRun, results: RunResults, moment: Moment): Promise<Receipt | undefined>;
+  /** For what a conversation must hear after its command's call has returned. */
+  tell(conversation: string, message: string): void;
+}
+
+/** Attends to the wrappers that redeem tickets, and brings each moment of their commands to the pipeline. */
+export class Wrappers {
+  /** By receipt id, until the command's own receipt is filed. */
+  private readonly unsettled = new Map<string, Promise<void>>();
+  private nextCheck = 0;
+
+  constructor(private readonly parts: WrappersParts) {}
+
+  attend({ assessment, receipt, channel, redeem }: Redemption): Serve {
+    let run: ConfinedRun | undefined;
+    let noteSettled = () => {};
+    this.unsettled.set(receipt.id, new Promise((resolve) => (noteSettled = resolve)));
+    const settled = () => (this.unsettled.delete(receipt.id), noteSettled());
+    const results = new RunResults(receipt, this.parts);
+    const onMoment = async (current: ConfinedRun, moment: Moment) => {
+      const filed = await this.parts.settle(current, results, moment).catch(async (error: unknown) => {
+        console.error(error);
+        await current.abandon();
+        return results.dropUnjudged(moment, error);
+      });
+      if (moment.is === 'exit' || moment.is === 'lost') settled();
+      const conclusion = await results.conclusion(current, filed, moment);
+      const conversation = assessment.proposal.call?.conversation;
+      if (moment.is !== 'exit' && conversation && conclusion.message)
+        this.parts.tell(conversation, `About "${receipt.summary.slice(0, 200)}": ${conclusion.message}`);
+      return conclusion;
+    };
+    const start = async (cwd: string): Promise<Field[]> => {
+      try {
+        redeem();
+        const opened = await this.parts.sandbox.open({
+          assessment,
+          receipt,
+          channel,
+          cwd,
+          onMoment,
+          onStart: (started) => results.noteStart(started),
+        });
+        run = opened.run;
+        return opened.setup;
+      } catch (error) {
+        const detail = `It did not run: ${messageOf(error)}. Propose it again.`;
+        await this.parts.verifier.cancel(receipt.id, detail).finally(settled);
+        return ['refusal', 1, `Firebreak: ${detail}`];
+      }
+    };
+    return (verb, fields, id) => (run ? run.serve(verb, fields, id) : start(fields[1] ?? '/'));
+  }
+
+  /** Whether this action's command is in the sandbox now. */
+  isRunning(id: string): boolean {
+    return this.unsettled.has(id);
+  }
+
+  async settled(id: string): Promise<void> {
+    await this.unsettled.get(id);
+  }
+
+  /** For a command whose caller has gone away. */
+  async abort(id: string): Promise<void> {
+    const run = this.parts.sandbox.running(id);
+    if (run && !run.hasExited) await run.abort();
+  }
+
+  /** Takes back a ticket that was never redeemed. Says whether its command ran all the same. */
+  revoke(id: string, { failed, expired, abandoned }: Ending): boolean {
+    const { tickets } = this.parts;
+    const wasWaiting = tickets.isWaiting(id);
+    tickets.revoke(id, { mayStillCome: Boolean(expired ?? abandoned) });
+    return wasWaiting && !failed && !expired && !abandoned;
+  }
+
+  /** Lands what staged commands have written in the background, so that the next action finds it. */
+  async catchUp(): Promise<void> {
+    for (const run of this.parts.sandbox.all) if (run.staging && run.isLasting) await run.checkMeanwhile();
+  }
+
+  async checkIfDue(): Promise<void> {
+    const began = Date.now();
+    if (began < this.nextCheck) return;
+    for (const run of this.parts.sandbox.all) if (run.isLasting) await run.checkMeanwhile();
+    this.nextCheck = Date.now() + Math.max(CHECK_EVERY_MS, REST_FACTOR * (Date.now() - began));
+  }
+
+  async endAll(): Promise<void> {
+    await Promise.all(this.parts.sandbox.all.map((run) => run.abort()));
+  }
+}

@@ -1,0 +1,62 @@
+# Puts each program's start, and each signal to a process outside the sandbox, to the guard.
+package Launches;
+use strict;
+use Channel;
+use Family;
+use Files;
+use Sys;
+use Trap;
+
+my $MAX_WORDS = 200;
+my %last_launch;
+
+# The number of the launch that the caller runs, which a forked process shares with its parent.
+sub of {
+  my $pid = $_[0]{thread};
+  while ($pid > 1 && !$last_launch{$pid}) {
+    my ($process, $parent) = Trap::process_of($pid) or last;
+    $pid = $process == $pid ? $parent : $process;
+  }
+  return $last_launch{$pid} // 0;
+}
+
+sub starts {
+  my ($call, $folder_at, $path_at) = @_;
+  my $named = Files::path_in($call, $folder_at, $path_at);
+  # A search along PATH tries many names that are not there.
+  my ($program, $kind) = Files::resolve($call, $named, 0);
+  return Trap::proceed($call) if !$kind || $kind eq 'none';
+  my @words;
+  for my $address (unpack 'Q*', Trap::memory($call, $call->{arguments}[ $path_at + 1 ], 8 * $MAX_WORDS)) {
+    last if !$address;
+    push @words, Trap::string($call, $address);
+  }
+  my $id;
+  my $answered = sub {
+    return Trap::finish($call, Sys::EPERM) if $_[0] ne 'yes';
+    $last_launch{ $call->{thread} } = $id;
+    Trap::proceed($call);
+  };
+  $id = Channel::ask($answered, 'launch', $program, readlink "/proc/$call->{thread}/cwd", @words);
+}
+
+sub signals {
+  my ($call, $target, $signal) = @_;
+  my $pid = abs $target;
+  my $is_nested = Trap::namespace_of($call->{thread}, 'pid') ne Trap::namespace_of('self', 'pid');
+  return Trap::proceed($call) if !$signal || !$pid || $is_nested || !-e "/proc/$pid" || Family::is_marked($pid);
+  my $answered = sub { $_[0] eq 'yes' ? Trap::proceed($call) : Trap::finish($call, Sys::EPERM) };
+  Channel::ask($answered, 'signal', $target, Sys::text_of("/proc/$pid/comm") =~ s/\n//r);
+}
+
+our %CALLS = (
+  execve            => sub { starts($_[0], undef, 0) },
+  execveat          => sub { starts($_[0], 0,     1) },
+  kill              => sub { signals($_[0], Trap::integer($_[0], 0), Trap::integer($_[0], 1)) },
+  pidfd_send_signal => sub {
+    my ($pid) = Sys::text_of("/proc/$_[0]{thread}/fdinfo/" . Trap::integer($_[0], 0)) =~ /^Pid:\s*(\d+)/m;
+    signals($_[0], $pid, Trap::integer($_[0], 1));
+  },
+);
+
+1;

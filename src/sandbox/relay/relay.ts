@@ -1,0 +1,102 @@
+import { once } from 'node:events';
+import { createServer as createHttpServer, request, type IncomingMessage } from 'node:http';
+import { connect, createServer, type AddressInfo, type Server, type Socket } from 'node:net';
+import { greetingFrom, type Greeting } from './greeting';
+
+export type Passage =
+  | { how: 'refused'; message: string }
+  /** `host` is what the relay dials. */
+  | { how: 'open'; host: string }
+  /** Plain HTTP, where `check` gives the reason to refuse a request. */
+  | { how: 'checked'; host: string; check: (request: IncomingMessage) => Promise<string | undefined> };
+
+const forbidden = (message: string) =>
+  `HTTP/1.1 403 Forbidden\r\nConnection: close\r\nContent-Type: text/plain\r\n\r\n${message}\n`;
+
+/** Where one command's connections end. Nothing is passed on until a connection has been decided. */
+export class Relay {
+  private readonly servers: Server[] = [];
+  private readonly sockets = new Set<Socket>();
+
+  /** Listens at a loopback address for the connections to one destination, and gives the port. */
+  async standInFor(
+    port: number,
+    at: string,
+    decide: (greeting: Greeting) => Promise<Passage>,
+  ): Promise<number> {
+    const server = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
+      this.keep(client);
+      this.pass(client, port, decide).catch((error: unknown) => (console.error(error), client.destroy()));
+    });
+    this.servers.push(server);
+    await once(server.listen(0, at), 'listening');
+    return (server.address() as AddressInfo).port;
+  }
+
+  close(): void {
+    for (const server of this.servers) server.close();
+    for (const socket of this.sockets) socket.destroy();
+  }
+
+  private keep(socket: Socket): Socket {
+    this.sockets.add(socket);
+    return socket.on('error', () => socket.destroy()).on('close', () => this.sockets.delete(socket));
+  }
+
+  private async pass(
+    client: Socket,
+    port: number,
+    decide: (greeting: Greeting) => Promise<Passage>,
+  ): Promise<void> {
+    const greeting = await greetingFrom(client);
+    const passage = await decide(greeting);
+    if (client.destroyed) return;
+    if (passage.how === 'refused') {
+      // Clients do not retry this answer, and show it.
+      if (greeting.protocol === 'http' || greeting.onward) client.resume().end(forbidden(passage.message));
+      else client.resetAndDestroy();
+      return;
+    }
+    const dial = () =>
+      this.keep(
+        connect({ host: passage.host, port, allowHalfOpen: true, noDelay: true, autoSelectFamily: true }),
+      );
+    if (passage.how === 'checked') return passChecked(client, greeting.bytes, dial, passage.check);
+    const server = dial();
+    server.write(greeting.bytes);
+    server.on('error', () => client.resetAndDestroy());
+    client.on('close', () => server.destroySoon());
+    client.pipe(server).pipe(client);
+  }
+}
+
+function passChecked(
+  client: Socket,
+  first: Buffer,
+  dial: () => Socket,
+  check: (request: IncomingMessage) => Promise<string | undefined>,
+): void {
+  const server = createHttpServer({ requestTimeout: 0, keepAliveTimeout: 0 }, (incoming, outgoing) => {
+    const forward = (refusal: string | undefined) => {
+      if (refusal) return void outgoing.writeHead(403, { connection: 'close' }).end(`${refusal}\n`);
+      const { method, url: path, headers } = incoming;
+      const onward = request({
+        method,
+        path,
+        headers: { ...headers, connection: 'close' },
+        createConnection: dial,
+      });
+      onward.on('error', () => client.destroy());
+      onward.on('response', (answer) => {
+        delete answer.headers.connection;
+        answer.on('error', () => client.destroy());
+        answer.pipe(outgoing.writeHead(answer.statusCode ?? 502, answer.statusMessage, answer.headers));
+      });
+      incoming.pipe(onward);
+    };
+    check(incoming).then(forward, () => client.destroy());
+  });
+  client.unshift(first);
+  server.emit('connection', client);
+  client.resume();
+}
