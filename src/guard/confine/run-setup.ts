@@ -7,7 +7,7 @@ import type { FileRules, Level, Profile } from '../../core/sandbox/profile';
 import { QUIET_TOOLS } from '../../core/sandbox/tools';
 import { namesIn } from '../../platform/files';
 import type { Field } from '../../sandbox/linux/channel';
-import { filesOpenForWriting, networkNamespace } from '../../sandbox/linux/processes';
+import { filesOpenForWriting, ownNamespace } from '../../sandbox/linux/processes';
 import type { Stage } from '../../sandbox/linux/stage';
 import type { Secrets } from './secrets';
 import type { StandIns } from './stand-ins';
@@ -106,7 +106,8 @@ export function setUpWrapper({
     ]),
     ...Object.entries(QUIET_TOOLS).map((variable): [string, Field, Field] => ['variable', ...variable]),
     ['shell', ['/bin/bash', '/usr/bin/bash'].find(existsSync) ?? '/bin/sh'],
-    ['network', networkNamespace()],
+    ['network', ownNamespace('net')],
+    ['mounts', ownNamespace('mnt')],
     ['namespace', namespace ?? ''],
     ['mark', mark],
   ];

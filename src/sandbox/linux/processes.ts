@@ -66,4 +66,4 @@ export function isListening(address: string, port: number): boolean {
   return row('\\w+').test(textOf('/proc/net/tcp')) || row('(0{32}|0{16}FFFF0000\\w{8})').test(sixes);
 }
 
-export const networkNamespace = (): string => linkAt('/proc/self/ns/net');
+export const ownNamespace = (kind: 'net' | 'mnt'): string => linkAt(`/proc/self/ns/${kind}`);

@@ -81,7 +81,9 @@ sub run {
   my ($profile, $front, $become) = @_;
   Family::adopt_orphans();
   my ($level, $pid, $listener, $cause);
-  for (map { $_->[0] } @{ $profile->{level} }) {
+  # The guard lands staged writes with its own rights, which would take them past an agent's own sandbox.
+  my $is_enclosed = Trap::namespace_of('self', 'mnt') ne $profile->{mounts}[0][0];
+  for (grep { $_ ne 'staged' || !$is_enclosed } map { $_->[0] } @{ $profile->{level} }) {
     ($pid, $listener) = eval { start($_, $profile, $become) } and $level = $_, last;
     $cause ||= $@ =~ s/\n\z//r;
   }
