@@ -97,6 +97,8 @@ export interface Call {
   /** Git's own bookkeeping in a repository. `checksOut` says that it also moves committed files. */
   gitWrites(repository: string, options?: { checksOut?: boolean }): void;
   contact(host: string, contact?: Contact): void;
+  /** Whether the server at this local port is one that the agent started, in the sandbox. */
+  isAgentsPort(port: number): boolean;
   /** `detail` says what would happen and `advice` gives a safe way forward, in a sentence each. */
   hazard(kind: Hazard, detail: string, advice: string): void;
   /** Some effects cannot be known by reading. `why` is a clause, such as "make runs the Makefile's recipes". */

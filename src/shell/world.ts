@@ -10,6 +10,7 @@ export interface ShellHost {
   home: string;
   roots: readonly string[];
   guardPid: number;
+  isAgentsPort?: (port: number) => boolean;
   classOf(path: string, operation: Operation): PathClass;
   kindAt(path: string): PathKind | undefined;
   linkTarget(path: string): string;

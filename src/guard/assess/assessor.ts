@@ -15,7 +15,7 @@ import { knownSecrets } from '../state/redactor';
 import { coveredBy, waived, type Remembered } from '../state/remembered';
 import type { WorkspaceInfo } from '../state/workspace-info';
 import { effectsOfCommand } from './command-effects';
-import { approvedIfOwnServer, confinesUnder, leftToReading, needsSandbox, triesFirst } from './confinement';
+import { confinesUnder, leftToReading, needsSandbox, triesFirst } from './confinement';
 import { effectsOfEdit } from './edit-effects';
 import { planEdit, priorOf, targetOf } from './edit-plan';
 import { EffectResolver } from './effect-resolver';
@@ -32,7 +32,6 @@ export interface AssessorParts {
   isUnsaved: (path: string) => boolean;
   /** Whether this machine can confine a command. */
   canConfine: () => Promise<boolean>;
-  /** Whether a confined command's server is what answers at a local port. */
   isAgentsPort: (port: number) => boolean;
   activeRun: () => { id: string; scope: string[] } | undefined;
 }
@@ -63,9 +62,16 @@ export class Assessor {
   }
 
   resolver({ policy, scopes }: PolicyContext, alsoAgents?: Authorship): EffectResolver {
-    const { store, authorship, isUnsaved } = this.parts;
+    const { store, authorship, isUnsaved, isAgentsPort } = this.parts;
     const authorships = alsoAgents ? [authorship, alsoAgents] : [authorship];
-    return new EffectResolver({ classifier: this.classifier(policy), scopes, authorships, store, isUnsaved });
+    return new EffectResolver({
+      classifier: this.classifier(policy),
+      scopes,
+      authorships,
+      store,
+      isUnsaved,
+      isAgentsPort,
+    });
   }
 
   decisionContext({ policy }: PolicyContext): DecisionContext {
@@ -167,11 +173,9 @@ export class Assessor {
     resolver: EffectResolver,
     { policy }: PolicyContext,
   ): Promise<CommandEffects & Confinement> {
-    const { remembered, canConfine, isAgentsPort } = this.parts;
-    const readIn = async (cwd: string | undefined) => {
-      const read = await effectsOfCommand({ ...action, cwd }, env, resolver, policy, remembered);
-      return { ...read, effects: read.effects.map((effect) => approvedIfOwnServer(effect, isAgentsPort)) };
-    };
+    const { remembered, canConfine } = this.parts;
+    const readIn = (cwd: string | undefined) =>
+      effectsOfCommand({ ...action, cwd }, env, resolver, policy, remembered);
     const mayConfine = wraps === true && action.shell === 'posix' && confinesUnder(policy);
     // The sandbox sees what a command does, wherever its terminal turns out to be.
     const read = await readIn(

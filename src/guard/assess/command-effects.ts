@@ -103,6 +103,7 @@ function shellHostOf(resolver: EffectResolver, policy: Policy, parser: ShellHost
     home: classifier.places.home,
     roots: classifier.places.roots,
     guardPid: process.pid,
+    isAgentsPort: resolver.isAgentsPort,
     classOf: (path, operation) => classifier.classOf(path, operation),
     kindAt(path) {
       const stats = statOf(path);

@@ -2,7 +2,6 @@ import { basename } from 'node:path';
 import { hasHazard, type Effect } from '../../core/effects';
 import { innermost } from '../../core/paths';
 import type { Classifier } from '../../core/policy/classify';
-import { decide } from '../../core/policy/firewall';
 import { isLoopback } from '../../core/policy/hosts';
 import { isDotenvName } from '../../core/policy/known-paths';
 import type { Policy } from '../../core/policy/policy';
@@ -20,22 +19,22 @@ export const needsSandbox = ({ effects, installs, leavesSandbox }: CommandEffect
 
 /** The effects of a confined line that must still be decided before it runs. */
 export function leftToReading(effects: Effect[], policy: Policy, classifier: Classifier): Effect[] {
-  if (triesFirst(policy) || decide(effects, { policy, label: String }).verdict === 'BLOCK') return effects;
+  if (triesFirst(policy)) return effects;
+  const goesAfar = effects.some(
+    (effect) => effect.kind === 'network' && !isLoopback(effect.host) && !effect.approved,
+  );
+  // The relay knows which local servers are the project's, and the agent's own, at the moment of each connection.
+  const isForRelay = (effect: Effect) =>
+    effect.kind === 'network' && isLoopback(effect.host) && !effect.approved;
   // A line may load the project's settings as its programs may: the values are masked in its output.
   const loadsSettings = (effect: Effect) =>
+    !goesAfar &&
     effect.kind === 'file' &&
     effect.operation === 'read' &&
     isDotenvName(basename(effect.path)) &&
     innermost(effect.path, classifier.places.roots) !== undefined &&
     !classifier.isListedProtected(effect.path);
-  return effects.filter((effect) => !hasHazard([effect], 'opaque') && !loadsSettings(effect));
+  return effects.filter(
+    (effect) => !hasHazard([effect], 'opaque') && !loadsSettings(effect) && !isForRelay(effect),
+  );
 }
-
-/** A server that the agent started runs in the sandbox, so nothing sent to it reaches further than that. */
-export const approvedIfOwnServer = (effect: Effect, isAgentsPort: (port: number) => boolean): Effect =>
-  effect.kind === 'network' &&
-  isLoopback(effect.host) &&
-  effect.port !== undefined &&
-  isAgentsPort(effect.port)
-    ? { ...effect, approved: true }
-    : effect;

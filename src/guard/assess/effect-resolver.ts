@@ -46,6 +46,8 @@ export interface ResolverContext {
   store: BlobStore;
   /** Whether an editor holds a person's unsaved typing for this file. */
   isUnsaved: (path: string) => boolean;
+  /** Whether a confined command's server is what answers at a local port. */
+  isAgentsPort?: (port: number) => boolean;
 }
 
 export interface History {
@@ -70,6 +72,8 @@ export class EffectResolver {
   isUnsaved(path: string): boolean {
     return this.context.isUnsaved(path);
   }
+
+  readonly isAgentsPort = (port: number): boolean => this.context.isAgentsPort?.(port) ?? false;
 
   effectOf({ operation, path, before, directory, renamed, disarms }: Touch): FileEffect {
     const { classifier, scopes, isUnsaved } = this.context;

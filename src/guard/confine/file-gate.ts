@@ -49,6 +49,11 @@ export class FileGate {
     return [...new Set([...this.written, ...this.removed])];
   }
 
+  /** The logs and pid files that it made, and goes on writing. */
+  get ownLogs(): string[] {
+    return [...this.made].filter((path) => /\.(log|out|pid)$/.test(path));
+  }
+
   /** Whether the command, and not somebody else, made this change. */
   readonly saw = ({ path, after }: PathChange): boolean =>
     (after ? this.written : this.removed).has(path) ||

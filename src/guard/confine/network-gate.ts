@@ -16,6 +16,7 @@ import { proxiesOf, registriesOf, remotesOf, servicePortsOf, type Endpoint } fro
 
 const DNS_PORT = 53;
 const DISCARD_PORT = 9;
+const HTTP_PORT = 80;
 const HTTPS_PORT = 443;
 /** The C library and loggers use these, and they change nothing. */
 const SYSTEM_SOCKET = /\/(systemd\/(journal|userdb)|sss\/pipes)\/|^\/dev\/log$/;
@@ -98,11 +99,10 @@ export class NetworkGate {
     if (protocol === 'udp')
       return isLocal || this.datagram(address, port) ? ['yes'] : ['relay', at, DISCARD_PORT];
     if (isLocal && isServedBy(this.options.listeners(), address, port)) return ['yes'];
-    const isNamed = ({ port: named }: Endpoint) => named === port;
-    if (
-      isLocal &&
-      ![...this.registries(), ...proxiesOf(this.context.env), ...(await this.remotes())].some(isNamed)
-    ) {
+    const isNamed = [...this.registries(), ...proxiesOf(this.context.env), ...(await this.remotes())].some(
+      (known) => known.port === port,
+    );
+    if (isLocal && !isNamed) {
       const effect = contact('localhost', port);
       if ((isPlainLoopback(address) && this.services().has(port)) || this.context.permissions.has(effect))
         return ['yes'];
@@ -115,8 +115,13 @@ export class NetworkGate {
       isGit(program),
       program.isInstalled,
     ]);
+    const clientSpeaksFirst =
+      port === HTTPS_PORT || port === HTTP_PORT || (isNamed && program.name !== 'ssh');
     return this.through(key, at, () =>
-      this.relay.standInFor(port, at, (greeting) => this.passage(address, port, greeting, program)),
+      this.relay.standInFor(
+        { port, clientSpeaksFirst, decide: (greeting) => this.passage(address, port, greeting, program) },
+        at,
+      ),
     );
   }
 

@@ -110,7 +110,12 @@ export class Staging {
     const concurrent = changes.length > 0 ? await this.watch.changed() : new Set<string>();
     const { counts } = account.measurement;
     return {
-      effects: [...account.effects, ...leaks.map(({ effect }) => effect), ...falsehoods, ...scratchWrites],
+      effects: [
+        ...account.effects.filter((effect) => !isNewHomeFolder(effect, home)),
+        ...leaks.map(({ effect }) => effect),
+        ...falsehoods,
+        ...scratchWrites,
+      ],
       measurement: { ...account.measurement, counts, secretsRead: [...this.credentialsRead] },
       sides: account.sides.map((sides) =>
         leaks.some(({ path }) => path === sides.path) ? concealed(sides) : sides,
@@ -166,6 +171,15 @@ export class Staging {
     return now !== undefined && hasSameEntries(readFileSync(`/proc/self/fd/${this.index?.descriptor}`), now);
   }
 }
+
+/** A folder harms nothing by itself, and a tool's first cache needs the folders above it. */
+const isNewHomeFolder = (effect: Effect, home: string) =>
+  effect.kind === 'file' &&
+  effect.operation === 'create' &&
+  effect.directory &&
+  effect.class === 'outside' &&
+  !effect.tampers &&
+  isInside(effect.path, home);
 
 const realStamp = (path: string) => ((stats) => stats && stampOf(stats))(statOf(path));
 

@@ -1,8 +1,11 @@
+import { sha256 } from '../../core/digest';
 import type { Receipt } from '../../core/receipt';
+import { capture } from '../../platform/capture';
 import { messageOf } from '../../platform/errors';
 import type { Field } from '../../sandbox/linux/channel';
 import type { Redemption } from '../execute/dispatcher';
 import type { Serve, Tickets } from '../execute/tickets';
+import type { Authorship } from '../state/authorship';
 import type { Ending } from '../verify/verifier';
 import type { ConfinedRun, Moment } from './confined-run';
 import { RunResults, type ResultsParts } from './results';
@@ -13,6 +16,7 @@ const CHECK_EVERY_MS = 1000;
 const REST_FACTOR = 10;
 
 export interface WrappersParts extends ResultsParts {
+  authorship: Authorship;
   sandbox: Sandbox;
   tickets: Tickets;
   settle(run: ConfinedRun, results: RunResults, moment: Moment): Promise<Receipt | undefined>;
@@ -92,9 +96,15 @@ export class Wrappers {
     return wasWaiting && !failed && !expired && !abandoned;
   }
 
-  /** Lands what staged commands have written in the background, so that the next action finds it. */
+  /** Takes in what commands have written in the background, before the next action is judged. */
   async catchUp(): Promise<void> {
-    for (const run of this.parts.sandbox.all) if (run.staging && run.isLasting) await run.checkMeanwhile();
+    const { sandbox, authorship } = this.parts;
+    for (const run of sandbox.all) {
+      if (run.staging && run.isLasting) await run.checkMeanwhile();
+      // Otherwise a running server's log would pass for a person's work.
+      const logs = run.files.ownLogs.map((path) => ({ path, after: capture(path, sha256) }));
+      authorship.record(logs.filter(({ path, after }) => !authorship.workAt(path, after)));
+    }
   }
 
   async checkIfDue(): Promise<void> {

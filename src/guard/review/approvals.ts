@@ -9,7 +9,7 @@ import { answerOf } from '../execute/answers';
 import { sidesOf } from '../receipts/diffs';
 import type { Receipts } from '../receipts/receipts';
 import type { EditorSessions } from '../state/editor-sessions';
-import type { Holds } from '../state/holds';
+import { EVERY_AGENT, type Holds } from '../state/holds';
 import { alwaysAllowing } from './always-allow';
 import type { ReviewQueue } from './review-queue';
 
@@ -40,7 +40,10 @@ export class Approvals {
       isPureRead(assessment)
     )
       return assessment;
-    const reason = `This agent is held, so its writes and commands are refused. Stop and ask the user to release it in the Firebreak panel. ${hold.reason}`;
+    const who = [assessment.proposal.agent, EVERY_AGENT].includes(hold.agent)
+      ? 'This agent'
+      : `An agent (${hold.agent}) that could be this caller`;
+    const reason = `${who} is held, so its writes and commands are refused. Stop and ask the user to release it in the Firebreak panel. ${hold.reason}`;
     return { ...assessment, decision: { verdict: 'BLOCK', rule: 'held', reason } };
   }
 

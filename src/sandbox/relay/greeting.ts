@@ -23,7 +23,7 @@ function isWhole(bytes: Buffer): boolean {
 }
 
 /** Takes a client's first bytes, and leaves the socket paused. */
-export function greetingFrom(client: Socket): Promise<Greeting> {
+export function greetingFrom(client: Socket, clientSpeaksFirst: boolean): Promise<Greeting> {
   return new Promise((resolve) => {
     let bytes = Buffer.alloc(0);
     const done = () => {
@@ -31,14 +31,15 @@ export function greetingFrom(client: Socket): Promise<Greeting> {
       client.off('data', collect).pause();
       resolve({ bytes, ...understand(bytes) });
     };
-    let timer = setTimeout(done, SILENT_MS);
+    let timer = clientSpeaksFirst ? undefined : setTimeout(done, SILENT_MS);
     const collect = (chunk: Buffer) => {
       bytes = Buffer.concat([bytes, chunk]);
       clearTimeout(timer);
       if (isWhole(bytes)) done();
       else timer = setTimeout(done, QUIET_MS);
     };
-    client.on('data', collect);
+    // A client may open a connection in advance, and never use it.
+    client.on('data', collect).once('end', () => bytes.length === 0 && clientSpeaksFirst && client.destroy());
   });
 }
 

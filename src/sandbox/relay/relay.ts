@@ -10,6 +10,13 @@ export type Passage =
   /** Plain HTTP, where `check` gives the reason to refuse a request. */
   | { how: 'checked'; host: string; check: (request: IncomingMessage) => Promise<string | undefined> };
 
+export interface Destination {
+  port: number;
+  /** As in HTTP and TLS, so that silence decides nothing. */
+  clientSpeaksFirst: boolean;
+  decide: (greeting: Greeting) => Promise<Passage>;
+}
+
 const forbidden = (message: string) =>
   `HTTP/1.1 403 Forbidden\r\nConnection: close\r\nContent-Type: text/plain\r\n\r\n${message}\n`;
 
@@ -19,14 +26,10 @@ export class Relay {
   private readonly sockets = new Set<Socket>();
 
   /** Listens at a loopback address for the connections to one destination, and gives the port. */
-  async standInFor(
-    port: number,
-    at: string,
-    decide: (greeting: Greeting) => Promise<Passage>,
-  ): Promise<number> {
+  async standInFor(destination: Destination, at: string): Promise<number> {
     const server = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
       this.keep(client);
-      this.pass(client, port, decide).catch((error: unknown) => (console.error(error), client.destroy()));
+      this.pass(client, destination).catch((error: unknown) => (console.error(error), client.destroy()));
     });
     this.servers.push(server);
     await once(server.listen(0, at), 'listening');
@@ -43,12 +46,8 @@ export class Relay {
     return socket.on('error', () => socket.destroy()).on('close', () => this.sockets.delete(socket));
   }
 
-  private async pass(
-    client: Socket,
-    port: number,
-    decide: (greeting: Greeting) => Promise<Passage>,
-  ): Promise<void> {
-    const greeting = await greetingFrom(client);
+  private async pass(client: Socket, { port, clientSpeaksFirst, decide }: Destination): Promise<void> {
+    const greeting = await greetingFrom(client, clientSpeaksFirst);
     const passage = await decide(greeting);
     if (client.destroyed) return;
     if (passage.how === 'refused') {

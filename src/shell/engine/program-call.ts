@@ -1,6 +1,6 @@
 import type { Hazard } from '../../core/effects';
 import { innermost } from '../../core/paths';
-import { isApprovedHost } from '../../core/policy/hosts';
+import { isApprovedHost, isLoopback } from '../../core/policy/hosts';
 import { isUnknown, UNKNOWN, type Call, type Contact, type Input, type Launch, type PathKind } from '../call';
 import { Options, type Grammar } from '../options';
 import { launch } from './command';
@@ -187,7 +187,9 @@ export class ProgramCall implements Call {
   contact(host: string, { port, configured, sends }: Contact = {}): void {
     const { shellHost, secrets, findings } = this.line;
     const listed = isApprovedHost(host, port, shellHost.policy);
-    const approved = !sends && !isUnknown(host) && (Boolean(configured) || listed);
+    // Nothing sent to a server in the sandbox reaches further than the sandbox does.
+    const isOwn = port !== undefined && isLoopback(host) && this.isAgentsPort(port);
+    const approved = isOwn || (!sends && !isUnknown(host) && (Boolean(configured) || listed));
     // An approved host is who a token in the environment is for.
     const carriesSecret =
       !approved &&
@@ -201,6 +203,10 @@ export class ProgramCall implements Call {
       ...(sends && { sends }),
       ...(carriesSecret && { carriesSecret }),
     });
+  }
+
+  isAgentsPort(port: number): boolean {
+    return this.line.shellHost.isAgentsPort?.(port) ?? false;
   }
 
   hazard(kind: Hazard, detail: string, advice: string): void {

@@ -22,7 +22,7 @@ sub descendants {
     push @{ $children{$parent} }, $pid;
     $names{$pid} = $name if $state ne 'Z';
   }
-  for (my @next = ($$); @next;) {
+  for (my @next = readlink '/proc/self'; @next;) {
     @next = map { @{ $children{$_} // [] } } @next;
     $found{$_} = $names{$_} for grep { exists $names{$_} } @next;
   }
@@ -33,7 +33,7 @@ sub end_all {
   for (1 .. 1000) {
     1 while waitpid(-1, 1) > 0;
     my %living = descendants() or return;
-    kill 'KILL', keys %living;
+    kill 'KILL', map { Sys::own_id($_) // () } keys %living;
     select undef, undef, undef, 0.002;
   }
 }

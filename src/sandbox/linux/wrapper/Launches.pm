@@ -8,7 +8,7 @@ use Sys;
 use Trap;
 
 my $MAX_WORDS = 200;
-my %last_launch;
+my (%last_launch, $last_signaller, $last_target);
 
 # The number of the launch that the caller runs, which a forked process shares with its parent.
 sub of {
@@ -43,8 +43,12 @@ sub starts {
 sub signals {
   my ($call, $target, $signal) = @_;
   my $pid = abs $target;
-  my $is_nested = Trap::namespace_of($call->{thread}, 'pid') ne Trap::namespace_of('self', 'pid');
-  return Trap::proceed($call) if !$signal || !$pid || $is_nested || !-e "/proc/$pid" || Family::is_marked($pid);
+  my $is_nested = $Sys::IS_RENUMBERED || Trap::namespace_of($call->{thread}, 'pid') ne Trap::namespace_of('self', 'pid');
+  return Trap::proceed($call) if !$signal || !$pid || $is_nested;
+  # Holding `kill A B` gives A the time to end B, which would turn a success into an error.
+  return Trap::finish($call, 0) if $target > 0 && !-e "/proc/$pid" && $last_signaller == $call->{thread} && $last_target != $pid;
+  ($last_signaller, $last_target) = ($call->{thread}, $pid) if -e "/proc/$pid";
+  return Trap::proceed($call) if !-e "/proc/$pid" || Family::is_marked($pid);
   my $answered = sub { $_[0] eq 'yes' ? Trap::proceed($call) : Trap::finish($call, Sys::EPERM) };
   Channel::ask($answered, 'signal', $target, Sys::text_of("/proc/$pid/comm") =~ s/\n//r);
 }

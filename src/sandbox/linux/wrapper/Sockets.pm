@@ -34,7 +34,7 @@ sub local_address {
 # Gives what `$use` makes of the caller's own socket.
 sub with_socket {
   my ($call, $use) = @_;
-  my $socket = Trap::take_descriptor((Trap::process_of($call->{thread}))[0], Trap::integer($call, 0));
+  my $socket = Trap::take_descriptor(Sys::own_id((Trap::process_of($call->{thread}))[0]), Trap::integer($call, 0));
   my $result = $use->($socket);
   Sys::call('close', $socket);
   return $result;

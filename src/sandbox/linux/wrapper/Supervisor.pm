@@ -46,7 +46,7 @@ sub start {
     waitpid $pid, 0;
     die $said =~ /\A\d+\z/ ? $@ : $said || "it ended without a message\n";
   }
-  Files::set_up($level, $profile, $pid);
+  Files::set_up($level, $profile, Sys::proc_id($pid));
   Sockets::set_up($profile);
   syswrite $to_child, 'g';
   return ($pid, $listener);

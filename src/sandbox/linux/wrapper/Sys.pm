@@ -62,6 +62,32 @@ sub text_of {
   return <$file> // '';
 }
 
+# An agent's own sandbox may number processes afresh, and yet show the /proc of the namespace around it.
+our $IS_RENUMBERED = readlink('/proc/self') != $$;
+my %proc_ids;
+
+# The number under which /proc lists a thread.
+sub proc_id {
+  my ($id) = @_;
+  return $id if !$IS_RENUMBERED;
+  return $proc_ids{$id} if $proc_ids{$id} && own_id($proc_ids{$id}) == $id;
+  my $depth = @{ [ids_of('self')] };
+  opendir my $proc, '/proc' or return;
+  for my $process (grep { /^\d/ } readdir $proc) {
+    opendir my $threads, "/proc/$process/task" or next;
+    for my $thread (grep { /^\d/ } readdir $threads) {
+      my @ids = ids_of($thread);
+      $proc_ids{ $ids[ $depth - 1 ] } = $thread if @ids >= $depth;
+    }
+  }
+  return $proc_ids{$id};
+}
+
+sub ids_of { split ' ', (text_of("/proc/$_[0]/status") =~ /^NSpid:(.*)/m)[0] }
+
+# The number that system calls take for what /proc lists.
+sub own_id { $IS_RENUMBERED ? (ids_of($_[0]))[ $#{ [ids_of('self')] } ] : $_[0] }
+
 sub now {
   syscall $NUMBER{clock_gettime}, 1, my $time = "\0" x 16;
   my ($seconds, $nanoseconds) = unpack 'q q', $time;

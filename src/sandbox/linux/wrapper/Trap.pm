@@ -62,7 +62,7 @@ sub listen_to {
 sub next_call {
   syscall($Sys::NUMBER{ioctl}, $listener, $RECEIVE, my $notice = "\0" x 80) == 0 or return;
   my ($id, $thread, $number, @arguments) = unpack 'Q L x4 l x12 Q6', $notice;
-  return { id => $id, thread => $thread, name => $NAME{$number}, arguments => \@arguments };
+  return { id => $id, thread => Sys::proc_id($thread), name => $NAME{$number}, arguments => \@arguments };
 }
 
 sub respond { syscall $Sys::NUMBER{ioctl}, $listener, $SEND, my $response = pack 'Q q l L', $_[0]{id}, 0, -$_[1], $_[2] }

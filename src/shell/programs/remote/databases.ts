@@ -1,3 +1,4 @@
+import { isLoopback } from '../../../core/policy/hosts';
 import type { Call, Program, ProgramTable } from '../../call';
 import type { Options } from '../../options';
 import { UNKNOWN_HOST, addressOf, hasScheme } from './addresses';
@@ -124,6 +125,7 @@ const mongosh = database(`${MONGO} eval= f|file= norc json=?`, (call, options) =
   return worst(scriptsOf(call, options.values('eval'), files).map(impactOfMongo));
 });
 
+const REDIS_PORT = 6379;
 const REDIS_READS =
   /^(ping|echo|info|time|dbsize|select|get|mget|getrange|strlen|exists|type|p?ttl|keys|[hsz]?scan|randomkey|hget|hgetall|hmget|hkeys|hvals|hlen|hexists|lrange|llen|lindex|smembers|sismember|scard|z(rev)?range\w{0,7}(?<!store)|zcard|zcount|zscore|zrank|xrange|xlen|xinfo|role|lastsave|memory (usage|stats)|client list|slowlog (get|len)|cluster (info|nodes)|config get (?!\S*(pass|auth|\*))\S+)( |$)/;
 
@@ -149,6 +151,13 @@ function redis(call: Call): void {
   const surveys = options.has('scan', 'bigkeys', 'memkeys', 'stat', 'latency');
   const commands =
     options.operands.length > 0 || surveys ? [options.operands.join(' ')] : call.input.text?.split('\n');
+  const stopsLocalServer =
+    /^shutdown\b/i.test(options.operands[0] ?? '') &&
+    options.unknown.length === 0 &&
+    !options.has('uri', 's') &&
+    isLoopback(options.value('host') ?? 'localhost');
+  const port = Number(options.value('port') ?? REDIS_PORT);
+  if (stopsLocalServer && call.isAgentsPort(port)) return call.contact('localhost', { port });
   report(
     call,
     options,
