@@ -108,7 +108,9 @@ export const policyFileSchema = section({
     days: wholeNumber(1, 3650).describe('Days for which a receipt can be undone.'),
   }),
   fork: section({
-    backend: word(SANDBOX_BACKENDS).describe('Where opaque commands are measured.'),
+    backend: word(SANDBOX_BACKENDS).describe(
+      'Where opaque commands run: auto and local use the sandbox; daytona tries them there first; off runs them unconfined.',
+    ),
     timeout: wholeNumber(1, 3600).describe('Seconds that a measurement may take.'),
     partial: word(['quarantine', 'block'])
       .transform(toVerdict)

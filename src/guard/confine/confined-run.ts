@@ -54,6 +54,7 @@ export class ConfinedRun {
   readonly network: NetworkGate;
   /** Resolves once it is over, and all of it has been checked. */
   readonly ended: Promise<void>;
+  hasStarted = false;
   hasExited = false;
   /** It was ended by Firebreak, which has already accounted for it. */
   isAbandoned = false;
@@ -137,6 +138,7 @@ export class ConfinedRun {
     if (verb === 'launch' || verb === 'listens') this.lastActive = Date.now();
     switch (verb) {
       case 'started':
+        this.hasStarted = true;
         this.context.level = first as Level;
         this.parts.onStart(Number(second));
         return [];

@@ -23,6 +23,6 @@ export interface RunContext {
 export interface Started extends Tool {
   /** It is not the project's own code, which may share a well-known program's name. */
   isInstalled: boolean;
-  /** Its arguments name a host that nobody has approved. */
-  namesOtherHost: boolean;
+  /** Its arguments show an upload, or name a host that nobody has approved. */
+  doesMoreThanDownload: boolean;
 }

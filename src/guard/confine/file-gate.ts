@@ -67,7 +67,7 @@ export class FileGate {
   ): Promise<FileAnswer> {
     const resolver = this.resolver();
     const { classifier } = resolver;
-    const isFolder = kind === 'folder';
+    const isFolder = kind.endsWith('folder');
     if (operation === 'read') return this.mayRead(path, program) ? 'once' : 'no';
     if (operation === 'link')
       return ['scratch', 'workspace'].includes(classifier.classOf(path, 'modify')) ||
@@ -92,7 +92,7 @@ export class FileGate {
     if (!(await this.mayWrite(operation, path, isFolder, program, resolver))) return 'no';
     (operation === 'delete' ? this.removed : this.written).add(path);
     if (operation === 'create') this.made.add(path);
-    if (isFolder && operation !== 'modify') this.movedFolders.add(path);
+    if (kind === 'moved folder') this.movedFolders.add(path);
     return 'once';
   }
 
@@ -122,10 +122,14 @@ export class FileGate {
       : operation === 'create'
         ? undefined
         : ({ type: 'dir', mode: 0 } as const);
-    const effect = path.startsWith('/dev/')
-      ? attemptEffect({ operation, path }, resolver)
-      : resolver.effectOf({ operation, path, before, directory: isFolder });
-    const isWritable = this.options.isWritable(path);
+    // A serial port or a camera is for a person to allow. A disk, or memory, is not.
+    const isPeripheral =
+      statOf(path)?.isCharacterDevice() === true && !/^\/dev\/(k?mem|port|sg\d|nvme)/.test(path);
+    const effect =
+      path.startsWith('/dev/') && !isPeripheral
+        ? attemptEffect({ operation, path }, resolver)
+        : resolver.effectOf({ operation, path, before, directory: isFolder });
+    const isWritable = isPeripheral || this.options.isWritable(path);
     if (effect.kind !== 'file' || effect.tampers) return permissions.request(effect);
     if (!isWritable) return permissions.request(effect, { waits: false });
     const byGit = isGit(program) && program.isInstalled;

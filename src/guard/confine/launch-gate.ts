@@ -42,7 +42,7 @@ export class LaunchGate {
 
   /** Takes the number under which the wrapper announced a launch. */
   programOf(id: string): Started {
-    return this.started.get(id) ?? { name: '', args: [], isInstalled: false, namesOtherHost: false };
+    return this.started.get(id) ?? { name: '', args: [], isInstalled: false, doesMoreThanDownload: false };
   }
 
   async launch(id: string, launch: Launch): Promise<boolean> {
@@ -76,10 +76,8 @@ export class LaunchGate {
     }
     const program = {
       ...tool,
-      isInstalled: reader.isInstalled(tool),
-      namesOtherHost: effects.some(
-        (effect) => effect.kind === 'network' && !effect.approved && !effect.sends,
-      ),
+      isInstalled: reader.isInstalled(tool, this.context.env.PATH),
+      doesMoreThanDownload: effects.some((effect) => effect.kind === 'network' && !effect.approved),
     };
     if (this.started.size >= MAX_REMEMBERED) this.started.delete(this.oldestPlain());
     this.started.set(id, program);

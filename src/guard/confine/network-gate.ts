@@ -114,6 +114,7 @@ export class NetworkGate {
       this.fetchesPackages(program),
       isGit(program),
       program.isInstalled,
+      program.doesMoreThanDownload,
     ]);
     const clientSpeaksFirst =
       port === HTTPS_PORT || port === HTTP_PORT || (isNamed && program.name !== 'ssh');
@@ -156,7 +157,7 @@ export class NetworkGate {
   }
 
   private fetchesPackages(program: Started): boolean {
-    return program.isInstalled && !program.namesOtherHost && isPackageManager(program);
+    return program.isInstalled && !program.doesMoreThanDownload && isPackageManager(program);
   }
 
   private async through(key: string, at: string, open: () => Promise<number>): Promise<Field[]> {
@@ -220,7 +221,9 @@ export class NetworkGate {
           check: (request) => this.check(request, host, isKnown, viaProxy),
         };
     // A registry sends its clients on to other hosts, and each tool has a default that no setting names.
-    const downloads = isKnown ? program.isInstalled : this.fetchesPackages(program) && port === HTTPS_PORT;
+    const downloads = isKnown
+      ? program.isInstalled && (!program.doesMoreThanDownload || this.options.mayUpload())
+      : this.fetchesPackages(program) && port === HTTPS_PORT;
     if ((greeting.protocol === 'tls' && downloads) || (await this.request(effect, greeting)))
       return { how: 'open', host: target };
     return { how: 'refused', message: `Firebreak refused this connection. ${permissions.reasonFor(effect)}` };

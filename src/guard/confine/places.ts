@@ -1,11 +1,11 @@
 import { isAbsolute, join, resolve } from 'node:path';
-import { ancestry, innermost, isInside } from '../../core/paths';
+import { ancestry, below, innermost, isInside } from '../../core/paths';
 import type { Classifier } from '../../core/policy/classify';
 import type { Grant } from '../../core/policy/grants';
 import { HOME_SCRATCH_FOLDERS } from '../../core/policy/known-paths';
 import type { Policy } from '../../core/policy/policy';
 import type { ProfileInputs } from '../../core/sandbox/profile';
-import { statOf } from '../../platform/files';
+import { namesIn, statOf } from '../../platform/files';
 import { gitFolders, repositoryOf } from '../../platform/git';
 import { resolvePath } from '../../platform/resolve-path';
 import { mountPoints } from '../../sandbox/linux/layout';
@@ -16,6 +16,17 @@ const CACHE_VARIABLES =
   /^(TMPDIR|XDG_CACHE_HOME|GO(MOD)?CACHE|npm_config_cache|YARN_CACHE_FOLDER|(PIP|UV|COMPOSER)_CACHE_DIR|S?CCACHE_DIR|CARGO_TARGET_DIR|DENO_DIR|NUGET_PACKAGES)$/i;
 /** Each moves a folder of HOME, whose caches move with it. */
 const HOME_VARIABLES = { CARGO_HOME: '.cargo', GOPATH: 'go', GRADLE_USER_HOME: '.gradle' };
+
+const CLOCK_TICK_MS = 20;
+const RUNTIME_FOLDER = `/run/user/${process.getuid?.()}`;
+/** An agent can set those variables, so a folder that holds something must also look like a cache. */
+const CACHE_NAME = /cache|te?mp|target|\/(pkg|registry|packages|\.npm|\.?deno)\b/i;
+
+/** The user's runtime folder also holds their sockets and mounted shares, so only what is new there is scratch. */
+export const isOwnRuntimeFile = (path: string, since: number): boolean =>
+  isInside(path, RUNTIME_FOLDER) &&
+  !/^(gvfs|doc|kio-fuse)/.test(below(path, RUNTIME_FOLDER)) &&
+  (statOf(path)?.birthtimeMs ?? Infinity) >= since - CLOCK_TICK_MS;
 
 const isFolder = (path: string) => statOf(path)?.isDirectory() === true;
 
@@ -31,6 +42,9 @@ export function movedCaches(env: Record<string, string>, { places }: Classifier)
   return [...named, ...moved]
     .filter(isAbsolute)
     .map((path) => resolvePath(path))
+    .filter(
+      (path) => CACHE_NAME.test(path.slice(isInside(path, home) ? home.length : 0)) || !namesIn(path)?.length,
+    )
     .filter(
       (path) =>
         !innermost(path, roots) &&
@@ -79,7 +93,7 @@ export function placesFor(
   return {
     home,
     projects: [...new Set(projects)],
-    temps: [...temps, `/run/user/${process.getuid?.()}`].filter(isFolder),
+    temps: [...temps, RUNTIME_FOLDER].filter(isFolder),
     caches: writesScratch ? [...scratch, ...caches].filter(isFolder) : [],
     granted: [...direct, ...outside].filter((path) => path !== '/'),
     readOnly: [stateHome, ...program.filter(isFolder)],

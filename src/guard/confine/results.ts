@@ -193,10 +193,8 @@ export class RunResults {
       });
       verifier.witness(this.open, this.witnessOf(run));
     }
-    const failed = moment.is === 'lost' && !action.receipt.confinement;
     return verifier.finish(id, {
       exitCode: moment.is === 'exit' ? moment.exitCode : undefined,
-      failed,
       withholds: run.context.assessment.proposal.withholds,
     });
   }

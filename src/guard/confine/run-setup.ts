@@ -94,6 +94,12 @@ export function setUpWrapper({
     }
     // The overlay changes what stat says, so Git would otherwise rewrite its index at every status.
     entries.push(['variable', 'GIT_OPTIONAL_LOCKS', '0']);
+    // What Git starts in the background would go on in the stage, and land half done.
+    entries.push([
+      'variable',
+      'GIT_CONFIG_PARAMETERS',
+      "'gc.auto=0' 'maintenance.auto=false' 'core.fsmonitor=false'",
+    ]);
   }
   const all: [string, ...Field[]][] = [
     ...entries,

@@ -25,7 +25,7 @@ import type { RunContext } from './context';
 import { localRemotesOf } from './known-hosts';
 import { isServedBy, type Listener } from './network-gate';
 import { Permissions, type PermissionsParts } from './permissions';
-import { movedCaches, placesFor } from './places';
+import { isOwnRuntimeFile, movedCaches, placesFor } from './places';
 import { setUpWrapper, sharedFiles, showsLastingProcess } from './run-setup';
 import { secretsFor } from './secrets';
 import { Staging } from './staging';
@@ -106,13 +106,15 @@ export class Sandbox {
     const { classifier } = resolver;
     const grants = this.grantsFor(assessment, receipt);
     const secrets = secretsFor(this.placer.paths(classifier), env, classifier, isTrusted(grants));
+    const startedAt = Date.now();
     const caches = movedCaches(env, classifier);
     const toolFolders = new ToolFolders(home, stateHome);
     const isScratch = (path: string, { classifier: current }: EffectResolver) => {
       const pathClass = current.classOf(path, 'modify');
       if (pathClass !== 'outside' || current.tampers(path, 'delete')) return pathClass === 'scratch';
       return (
-        innermost(path, [...caches, `/run/user/${process.getuid?.()}`]) !== undefined ||
+        innermost(path, caches) !== undefined ||
+        isOwnRuntimeFile(path, startedAt) ||
         (terms.policy.matrix.create.outside !== 'BLOCK' && toolFolders.holds(path))
       );
     };

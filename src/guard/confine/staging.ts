@@ -69,6 +69,7 @@ export class Staging {
         resolver.classifier.classOf(folder, 'delete') === 'scratch' && resolver.expand(folder).length > 1,
       isIgnored: (path, stats: Stats) =>
         (stats.isFile() && standIns.has(path) && standIns.isUntouched(path)) ||
+        (isRunning && path.endsWith('.lock') && gitFolderOf(path) !== undefined) ||
         (isInside(path, home) && KEY_TOOL_STATE.test(below(path, home))),
     });
     const trial: Trial = {

@@ -38,7 +38,14 @@ export class Wrappers {
     this.unsettled.set(receipt.id, new Promise((resolve) => (noteSettled = resolve)));
     const settled = () => (this.unsettled.delete(receipt.id), noteSettled());
     const results = new RunResults(receipt, this.parts);
+    const cancel = async (cause: string) => {
+      const detail = `It did not run: ${cause}. Propose it again.`;
+      await this.parts.verifier.cancel(receipt.id, detail).finally(settled);
+      return `Firebreak: ${detail}`;
+    };
     const onMoment = async (current: ConfinedRun, moment: Moment) => {
+      if (moment.is === 'lost' && !current.hasStarted)
+        return { isKept: false, message: await cancel(moment.cause) };
       const filed = await this.parts.settle(current, results, moment).catch(async (error: unknown) => {
         console.error(error);
         await current.abandon();
@@ -65,9 +72,7 @@ export class Wrappers {
         run = opened.run;
         return opened.setup;
       } catch (error) {
-        const detail = `It did not run: ${messageOf(error)}. Propose it again.`;
-        await this.parts.verifier.cancel(receipt.id, detail).finally(settled);
-        return ['refusal', 1, `Firebreak: ${detail}`];
+        return ['refusal', 1, await cancel(messageOf(error))];
       }
     };
     return (verb, fields, id) => (run ? run.serve(verb, fields, id) : start(fields[1] ?? '/'));

@@ -35,6 +35,8 @@ const reviewOf = (result: Review['result'], note?: string): Review => ({
   note,
 });
 
+const DROPPED_BY_REVIEW = 'None of its changes were applied, apart from build output and caches.';
+
 const CHANGED: ReviewResult = {
   result: 'stale',
   message: 'The agent changed this proposal after you saw it, so nothing was applied. Look at it again.',
@@ -101,12 +103,15 @@ export class Reviews {
   reject(id: string, note?: string): Promise<ReviewResult> {
     return this.serial.run(async () => {
       const cleanNote = note?.trim() ? await redactorFor(this.parts.workspaceInfo)(note.trim()) : undefined;
-      this.close({
-        ...this.parts.queue.awaiting(id).receipt,
-        detail: undefined,
-        review: reviewOf('rejected', cleanNote),
-      });
-      return { result: 'rejected', message: 'Rejected. Nothing was changed.' };
+      const { receipt, staged, requests } = this.parts.queue.awaiting(id);
+      const detail = staged ? DROPPED_BY_REVIEW : undefined;
+      this.close({ ...receipt, detail, review: reviewOf('rejected', cleanNote) });
+      const result = staged
+        ? DROPPED_BY_REVIEW
+        : requests
+          ? 'The command does not get it.'
+          : 'Nothing was changed.';
+      return { result: 'rejected', message: `Rejected. ${result}` };
     });
   }
 

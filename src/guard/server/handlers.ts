@@ -170,7 +170,9 @@ export function handlersFor(guard: Guard, client: EditorPeer, stop: () => void):
         throw new UserError(
           'Trusting this command would not let it run: something that it does is stopped by the policy.',
         );
-      await requirePerson(`Always allow "${summary}" without measuring it?`);
+      await requirePerson(
+        `Always allow ${trust.summary ?? `"${summary}", with the network and your credentials`}?`,
+      );
       remembered.add(trust, summary);
       return null;
     },

@@ -1,8 +1,9 @@
-import { basename, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { Effect, Hazard, HazardEffect } from '../../core/effects';
 import { innermost, isInside } from '../../core/paths';
 import type { Policy } from '../../core/policy/policy';
 import { ownSettingsOf, toolOf, type Launch, type Tool } from '../../core/sandbox/tools';
+import { statOf } from '../../platform/files';
 import { joinWords } from '../../platform/shell-quote';
 import type { Observation } from '../../sandbox/backend';
 import { effectsOfCommand } from '../assess/command-effects';
@@ -21,6 +22,8 @@ const UNSEEN_HARM: readonly Hazard[] = [
 /** The trace shows what these go on to launch, so their own arguments need no reading. */
 const LAUNCHERS =
   /^((ba|da|z|k|a)?sh|env|xargs|find|make|node|perl|ruby|python[\d.]*|timeout|sleep|cc1\w*|as|ld|collect2)$/;
+
+const DEPENDENCY = /\/(node_modules|site-packages|vendor\/bin|\.yarn\/releases)\//;
 
 export const isUnseenHarm = (effect: Effect): effect is HazardEffect =>
   effect.kind === 'hazard' && UNSEEN_HARM.includes(effect.hazard);
@@ -65,13 +68,16 @@ export class LaunchReader {
   }
 
   /** A project's own script may share its name with a well-known program. */
-  isInstalled({ file }: Pick<Tool, 'file'>): boolean {
+  isInstalled({ file }: Pick<Tool, 'file'>, searchPath = ''): boolean {
     const { classifier } = this.resolver;
     if (file === undefined) return false;
     const path = resolve(file);
     const { roots, temps, home } = classifier.places;
-    if (/\/(node_modules|site-packages|\.?venv\/bin|vendor\/bin)\//.test(path)) return true;
-    return !innermost(path, roots) && (isInside(path, home) || !innermost(path, temps));
+    if (DEPENDENCY.test(path) || statOf(join(path, '../../pyvenv.cfg'))) return true;
+    // Compilers put the project's own tests in the temp folder.
+    const isTemporary =
+      !isInside(path, home) && innermost(path, temps) && !searchPath.split(':').includes(dirname(path));
+    return !innermost(path, roots) && !isTemporary;
   }
 
   private isWorthReading(launch: Launch): boolean {
@@ -79,7 +85,7 @@ export class LaunchReader {
     const { roots } = this.resolver.classifier.places;
     return (
       !LAUNCHERS.test(tool.name) &&
-      this.isInstalled(tool) &&
+      this.isInstalled(tool, dirname(resolve(tool.file ?? '/'))) &&
       (tool.name !== 'git' || tool.args.includes('push') || innermost(launch.cwd, roots) !== undefined)
     );
   }

@@ -76,7 +76,7 @@ sub check {
     my ($operation, $path, $kind) = @$step;
     my $folder = $path =~ s{/[^/]*\z}{}r;
     next if $operation ne 'read' && (Sys::innermost(\%zones, $path))[0] eq 'free';
-    next if $operation ne 'read' && $kind ne 'folder' && $free_folders{$folder} && !$zones{$path};
+    next if $operation ne 'read' && $kind !~ /folder/ && $free_folders{$folder} && !$zones{$path};
     next if is_private($call, $path);
     my $answered = sub {
       my ($answer) = @_;
@@ -122,11 +122,11 @@ sub transfers {
   my ($from, $kind)     = resolve($call, path_in($call, @where[0, 1]), $verb eq 'link' && $flags & 0x400);
   my ($to,   $replaced) = resolve($call, path_in($call, @where[2, 3]), 0);
   return Trap::proceed($call) if !defined $to;
-  my @steps = [$replaced eq 'none' ? 'create' : 'modify', $to, $kind eq 'folder' ? $kind : 'file'];
+  my @steps = [$replaced eq 'none' ? 'create' : 'modify', $to, $kind eq 'folder' ? 'moved folder' : 'file'];
   return check($call, \&Trap::proceed, @steps) if !$kind || $kind eq 'none';
   my $is_plain = $replaced eq 'none' ? $verb eq 'link' || $flags <= 1 : $verb eq 'rename' && !$flags;
   my $then = $is_plain ? sub { bridge($call, $verb, $from, $to, $kind) } : \&Trap::proceed;
-  check($call, $then, [$verb eq 'link' ? 'link' : 'delete', $from, $kind], @steps);
+  check($call, $then, [$verb eq 'link' ? 'link' : 'delete', $from, $kind eq 'folder' ? 'moved folder' : $kind], @steps);
 }
 
 # The sandbox's mounts, and an overlay's older folders, would fail moves and links that work on the machine.

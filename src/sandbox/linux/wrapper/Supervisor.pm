@@ -18,6 +18,7 @@ my %CALLS = (%Files::CALLS, %Launches::CALLS, %Sockets::CALLS);
 my $HELPER = qr/\A(?:gpg-agent|keyboxd|dirmngr|scdaemon|ssh)\z/;
 # Compilers' helpers exit just after their parent.
 my $GRACE_SECONDS = 0.15;
+my $STILL_OPEN    = 'Firebreak: the command has ended, and its changes are still being checked or reviewed. Do not run it again.';
 
 # Gives the command's process and the descriptor of its held calls, or dies with why this level does not work.
 sub start {
@@ -87,7 +88,7 @@ sub run {
     ($pid, $listener) = eval { start($_, $profile, $become) } and $level = $_, last;
     $cause ||= $@ =~ s/\n\z//r;
   }
-  my $report = sub { Sys::write_all($front, Channel::encode(@_)); undef $front };
+  my $report = sub { Sys::write_all($front, Channel::encode(@_)) if $front; undef $front };
   if (!$level) {
     Channel::notify('failed', $cause);
     return $report->(126, "Firebreak did not run this command, because its sandbox could not start: $cause. Tell the user.");
@@ -116,12 +117,13 @@ sub run {
     elsif ($held) { undef $listener }
     if ($ordered && !Channel::receive(\%orders)) {
       Family::end_all();
-      $report->(126, "Firebreak's guard stopped, so this command was ended. Run it again.") if $front;
+      $report->(126, "Firebreak's guard stopped, so this command was ended. Run it again.");
       return;
     }
     if ($told && $front) {
       my $count = sysread $front, my $names, 256;
       return Family::end_all() if defined $count && $count == 0;
+      $report->(126, $STILL_OPEN) if $is_reported && Sys::now() - $exited_at > 1;
       # A signal for the whole process group has reached the command already.
       kill $_, $pid for grep { !defined $status && Sys::now() - $last_signalled{$_} > 0.2 } split ' ', $names;
     }
