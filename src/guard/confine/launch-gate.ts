@@ -115,10 +115,8 @@ export class LaunchGate {
       .split('\n')
       .filter(Boolean)
       .reverse();
-    const [, position = '0'] = /^(?:(?:refs\/)?stash@\{)?(\d+)\}?$/.exec(
-      rest.find((word) => !word.startsWith('-')) ?? '0',
-    ) ?? [, '-1'];
-    const commit = entries[Number(position)]?.split(' ')[1];
+    const named = rest.find((word) => !word.startsWith('-')) ?? '0';
+    const commit = entries[Number(/^(?:(?:refs\/)?stash@\{)?(\d+)\}?$/.exec(named)?.[1])]?.split(' ')[1];
     return (
       commit !== undefined && log === stashLogOf(this.context.cwd) && !this.olderStashes.includes(commit)
     );

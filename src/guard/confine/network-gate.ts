@@ -12,7 +12,7 @@ import type { Greeting } from '../../sandbox/relay/greeting';
 import { canonical, Names } from '../../sandbox/relay/names';
 import { Relay, type Passage } from '../../sandbox/relay/relay';
 import type { RunContext, Started } from './context';
-import { proxiesOf, registriesOf, remotesOf, servicePortsOf, type Endpoint } from './known-hosts';
+import { proxiesOf, registriesOf, remotesOf, servicePortsOf } from './known-hosts';
 
 const DNS_PORT = 53;
 const DISCARD_PORT = 9;

@@ -27,10 +27,10 @@ export interface StagedWrites {
 export interface StageReading {
   /** The folders that were removed and made again. */
   replaced: ReadonlySet<string>;
-  isScratch(path: string): boolean;
+  isScratch: (path: string) => boolean;
   /** Whether a scratch folder holds something that is not scratch, such as a repository. */
-  holdsWork(folder: string): boolean;
-  isIgnored(path: string, stats: Stats): boolean;
+  holdsWork: (folder: string) => boolean;
+  isIgnored: (path: string, stats: Stats) => boolean;
   /** From the last look whose changes landed, if the command was still running then. */
   landed?: ReadonlyMap<string, string>;
 }
