@@ -2,11 +2,13 @@ import { readFileSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Adapter, Exchange, HookReply } from '../agents/adapter';
 import { ADAPTERS } from '../agents/adapters';
+import { startsSession, willBeWrapped } from '../agents/wrapping';
 import { connect } from '../client/connect';
 import type { HookEvent, HookVerdict } from '../core/hook';
 import { codeOf, ifPresent, messageOf, UserError } from '../platform/errors';
 import { callerEnvironment } from '../platform/launcher';
 import { privateFolder } from '../platform/private-files';
+import { resolvePath } from '../platform/resolve-path';
 import {
   defaultStateHome,
   shortHash,
@@ -54,11 +56,13 @@ export function runHook(args: string[]): void {
     payload = parse(await readInput());
     exchange = adapter.read(payload, eventName);
     const { event, canWithhold } = exchange;
-    if ('call' in event && event.call.use.kind === 'inert')
+    const run = { event, payload, env: process.env, stateHome: resolvePath(defaultStateHome()) };
+    if (startsSession(run) || ('call' in event && event.call.use.kind === 'inert'))
       return reply(exchange.answer({ kind: 'proceed' }));
     const guard = await connect(workspaceOf(event), { dist: __dirname });
     const env = event.phase === 'before' ? callerEnvironment() : undefined;
-    reply(exchange.answer(await guard.call('hook', { event, env, deadline, canWithhold })));
+    const request = { event, env, deadline, canWithhold, wraps: willBeWrapped(run) };
+    reply(exchange.answer(await guard.call('hook', request)));
   };
   answer().catch(fail);
 }

@@ -3,6 +3,7 @@ import { dirname, join, sep } from 'node:path';
 import { ifPresent } from './errors';
 import { privateFolder, writeAtomically } from './private-files';
 import { quote } from './shell-quote';
+import { isWrapperPath, wrapperScripts } from './wrapper-scripts';
 
 const WINDOWS = process.platform === 'win32';
 
@@ -18,13 +19,19 @@ export function installLauncher(stateHome: string, dist: string): string {
   const cli = join(dist, 'cli.js');
   install(join(folder, 'firebreak'), shellScript(stateHome, cli));
   if (WINDOWS) install(join(folder, 'firebreak.cmd'), batchFile(stateHome, cli));
+  if (process.platform === 'linux') for (const [path, text] of wrapperScripts(stateHome)) install(path, text);
   return launcherPath(stateHome);
 }
 
-/** The environment of whatever ran the launcher, without the launcher's own changes for Node. */
+/** The environment of whatever ran the launcher, without the launcher's own changes for Node, or the wrapper. */
 export function callerEnvironment(env: NodeJS.ProcessEnv = process.env): Record<string, string> {
   const { FIREBREAK_NODE_OPTIONS: options, ...rest } = env;
-  const own = { ...rest, ELECTRON_RUN_AS_NODE: undefined, NODE_OPTIONS: options || undefined };
+  const own = {
+    ...rest,
+    ELECTRON_RUN_AS_NODE: undefined,
+    NODE_OPTIONS: options || undefined,
+    BASH_ENV: isWrapperPath(env.BASH_ENV) ? undefined : env.BASH_ENV,
+  };
   return Object.fromEntries(
     Object.entries(own).filter((entry): entry is [string, string] => entry[1] !== undefined),
   );

@@ -11,8 +11,8 @@ export interface Machine {
 
 export const thisMachine = (stateHome: string): Machine => ({ home: homedir(), env: process.env, stateHome });
 
-/** What a hook is asked to do: decide a call, report on one, or close a session. */
-export type Role = 'before' | 'after' | 'closing';
+/** What a hook is asked to do: have a session's commands wrapped, decide a call, report on one, or close a session. */
+export type Role = 'opening' | 'before' | 'after' | 'closing';
 
 /** How one agent is connected, at user level. */
 export interface AgentSetup {
@@ -79,6 +79,7 @@ export const SETUPS: Record<AgentId, AgentSetup> = {
       PostToolUseFailure: 'after',
       Stop: 'after',
       SessionEnd: 'closing',
+      ...(process.platform === 'linux' && { SessionStart: 'opening' }),
     },
     entry: blockingEntry,
     programs: ['claude'],

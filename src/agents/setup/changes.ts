@@ -6,7 +6,7 @@ import { ifPresent, messageOf, UserError } from '../../platform/errors';
 import { privateFolder, writeAtomically } from '../../platform/private-files';
 import { resolvePath } from '../../platform/resolve-path';
 import { hookFileOf, SETUPS, type Machine } from './agents';
-import { addHooks, isComplete, ourHooks, parseSettings, readSettings, removeHooks } from './hook-file';
+import { addHooks, isCurrent, ourHooks, parseSettings, readSettings, removeHooks } from './hook-file';
 
 /** What connecting or disconnecting would do to an agent's file. An absent side means no file. */
 export interface Change {
@@ -27,7 +27,7 @@ const recordFile = (agent: AgentId, { stateHome }: Machine) =>
 export function planConnect(agent: AgentId, machine: Machine): Change {
   const { file, before, after: original } = planDisconnect(agent, machine);
   const change = { agent, connects: true, file, before, original };
-  if (isComplete(parseSettings(before, file), agent, machine.stateHome)) return { ...change, after: before };
+  if (isCurrent(parseSettings(before, file), agent, machine.stateHome)) return { ...change, after: before };
   const json = parseSettings(original, file);
   addHooks(json, agent, machine.stateHome);
   return { ...change, after: json.text };

@@ -4,7 +4,7 @@ import { quote } from '../../platform/shell-quote';
 import { SETUPS, type Role } from './agents';
 
 /** Long enough for a person to review a call. Codex gives a session's end three seconds at most. */
-const SECONDS: Record<Role, number> = { before: 900, after: 900, closing: 3 };
+const SECONDS: Record<Role, number> = { opening: 60, before: 900, after: 900, closing: 3 };
 
 export const isOurs = (hook: unknown): boolean =>
   /firebreak(\.cmd)?['"]? hook [a-z]/.test(String((hook as { command?: string } | null)?.command));

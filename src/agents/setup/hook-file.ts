@@ -50,8 +50,16 @@ function itemsFor(agent: AgentId, stateHome: string): [string, unknown][] {
 }
 
 /** Whether every event has exactly the entry that connecting would write. */
+export const isCurrent = (json: JsonText, agent: AgentId, stateHome: string): boolean =>
+  holdsJust(itemsFor(agent, stateHome), json, agent);
+
+/** Whether every call is guarded. A connection by release 0.1.0 lacks only the hook that opens a session. */
 export function isComplete(json: JsonText, agent: AgentId, stateHome: string): boolean {
-  const items = itemsFor(agent, stateHome);
+  const guarding = itemsFor(agent, stateHome).filter(([event]) => SETUPS[agent].events[event] !== 'opening');
+  return isCurrent(json, agent, stateHome) || holdsJust(guarding, json, agent);
+}
+
+function holdsJust(items: [string, unknown][], json: JsonText, agent: AgentId): boolean {
   return (
     ourHooks(json).length === items.length &&
     Object.keys(SETUPS[agent].header ?? {}).every((key) => json.get([key]) !== undefined) &&

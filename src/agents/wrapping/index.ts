@@ -1,0 +1,43 @@
+import { existsSync } from 'node:fs';
+import type { HookEvent } from '../../core/hook';
+import { claudeWrapperPath, finderPath, PERL, wrapperPath } from '../../platform/wrapper-scripts';
+import { peek } from '../adapters/fields';
+import { isClaudeSessionWrapped, wrapClaudeSession } from './claude-session';
+
+/** One firing of a hook, as its process sees it. */
+export interface HookRun {
+  event: HookEvent;
+  payload: unknown;
+  env: NodeJS.ProcessEnv;
+  stateHome: string;
+}
+
+/** Sets a session up for wrapping, if this event starts one. The guard has no part in that. */
+export function startsSession({ event, payload, env, stateHome }: HookRun): boolean {
+  if (peek(payload, 'hook_event_name') !== 'SessionStart') return false;
+  if (event.agent === 'claude-code' && env.CLAUDE_ENV_FILE)
+    wrapClaudeSession(event.conversation, env.CLAUDE_ENV_FILE, stateHome);
+  return true;
+}
+
+/** Whether this call's command will meet the wrapper. A wrong yes lets it run unconfined, so any doubt is a no. */
+export function willBeWrapped(run: HookRun): boolean {
+  const { event, env, stateHome } = run;
+  if (event.phase !== 'before' || event.call.use.kind !== 'command') return false;
+  if (process.platform !== 'linux' || env.FIREBREAK_CONFINED) return false;
+  const scripts = [PERL, finderPath(stateHome), wrapperPath(stateHome), claudeWrapperPath(stateHome)];
+  try {
+    return scripts.every(existsSync) && startsWrappedShell(event.call.name, run);
+  } catch {
+    return false;
+  }
+}
+
+function startsWrappedShell(tool: string, { event, stateHome }: HookRun): boolean {
+  switch (event.agent) {
+    case 'claude-code':
+      return ['Bash', 'Monitor'].includes(tool) && isClaudeSessionWrapped(event.conversation, stateHome);
+    default:
+      return false;
+  }
+}
