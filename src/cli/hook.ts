@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Adapter, Exchange, HookReply } from '../agents/adapter';
 import { ADAPTERS } from '../agents/adapters';
+import { thisMachine } from '../agents/setup/agents';
 import { startsSession, willBeWrapped } from '../agents/wrapping';
 import { connect } from '../client/connect';
 import type { HookEvent, HookVerdict } from '../core/hook';
@@ -56,7 +57,7 @@ export function runHook(args: string[]): void {
     payload = parse(await readInput());
     exchange = adapter.read(payload, eventName);
     const { event, canWithhold } = exchange;
-    const run = { event, payload, env: process.env, stateHome: resolvePath(defaultStateHome()) };
+    const run = { event, payload, ...thisMachine(resolvePath(defaultStateHome())) };
     if (startsSession(run) || ('call' in event && event.call.use.kind === 'inert'))
       return reply(exchange.answer({ kind: 'proceed' }));
     const guard = await connect(workspaceOf(event), { dist: __dirname });

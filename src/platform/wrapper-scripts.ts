@@ -80,8 +80,9 @@ my %runs = (
     $command = ' eval ' . $command =~ tr/'"\\//dr;
     ends_with($start, $command) || ends_with($start, "$command < /dev/null");
   },
-  codex => sub { $line eq $_[0] && is_set_to($_[1], 'CODEX_SESSION_ID', 'CODEX_THREAD_ID') },
-  copilot => sub { $line eq $_[0] && $ENV{COPILOT_AGENT_SESSION_ID} },
+  codex => sub { bare($line) eq bare($_[0]) && is_set_to($_[1], 'CODEX_SESSION_ID', 'CODEX_THREAD_ID') },
+  # A subagent's shell may name another session than its hooks do. An extension may put lines before the command.
+  copilot => sub { $ENV{COPILOT_AGENT_SESSION_ID} && ends_with("\n" . bare($line), "\n" . bare($_[0])) },
   gemini => sub {
     my ($inner) = $line =~ /_bgpids_file"' EXIT\n(.*)\n\)\n__code=/s or return;
     my ($command, $ran) = (bare($_[0]), bare($inner));

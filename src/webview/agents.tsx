@@ -17,7 +17,8 @@ const HEALTH_ICONS: Record<AgentHealth['state'], string> = {
   'not-firing': 'warning',
 };
 
-function HookAgent({ health: { name, state, problems, lastHeard, blindSpots } }: { health: AgentHealth }) {
+function HookAgent({ health }: { health: AgentHealth }) {
+  const { name, state, problems, lastHeard, blindSpots, wrapping } = health;
   return (
     <div class={`agent ${state}`}>
       <Icon name={HEALTH_ICONS[state]} />
@@ -26,9 +27,22 @@ function HookAgent({ health: { name, state, problems, lastHeard, blindSpots } }:
         {problems.map((problem) => (
           <p key={problem}>{visibleLine(problem)}</p>
         ))}
+        {wrapping?.state === 'upgradable' && (
+          <p>
+            {wrapping.note}{' '}
+            <Button kind="link" onPress={() => send({ type: 'connectAgents' })}>
+              Upgrade
+            </Button>
+          </p>
+        )}
         {state !== 'not-connected' && (
           <div class="muted">
             <p>{lastHeard ? ['Last heard from ', <Time at={lastHeard} />] : 'Not heard from yet'}</p>
+            {wrapping && wrapping.state !== 'upgradable' && (
+              <Fold title={wrapping.state === 'on' ? 'Commands are wrapped' : 'Commands are not wrapped'}>
+                <p>{visibleLine(wrapping.note)}</p>
+              </Fold>
+            )}
             <Fold title={`Blind spots (${blindSpots.length})`}>
               <ul>
                 {blindSpots.map((spot) => (

@@ -31,6 +31,8 @@ export interface AgentSetup {
   /** What the person must still do after connecting. */
   nextStep?: string;
   blindSpots: string[];
+  /** Ends a sentence on which of its sessions have their commands wrapped. Absent where none can be. */
+  wrapping?: string;
 }
 
 const movable =
@@ -47,6 +49,8 @@ const blockingEntry: AgentSetup['entry'] = (command, timeout, role) => ({
 });
 
 const RUNS_ON_TIMEOUT = 'It runs the tool if the hook hangs past its timeout.';
+
+const IN_NEW_TERMINAL = 'when it is started from a terminal that you opened after connecting.';
 
 export const SETUPS: Record<AgentId, AgentSetup> = {
   copilot: {
@@ -65,7 +69,8 @@ export const SETUPS: Record<AgentId, AgentSetup> = {
     entry: (command, timeoutSec) => ({ type: 'command', command, timeoutSec }),
     programs: ['copilot'],
     extensions: ['github.copilot-chat'],
-    nextStep: 'Restart any Copilot session that is open.',
+    wrapping: `in Copilot CLI, ${IN_NEW_TERMINAL} In VS Code they are tried first, and then run unconfined.`,
+    nextStep: 'Restart any Copilot session that is open, and start Copilot CLI from a new terminal.',
     blindSpots: [RUNS_ON_TIMEOUT, 'Inline completions fire no hook.'],
   },
   'claude-code': {
@@ -84,6 +89,7 @@ export const SETUPS: Record<AgentId, AgentSetup> = {
     entry: blockingEntry,
     programs: ['claude'],
     extensions: ['anthropic.claude-code'],
+    wrapping: 'in sessions that began after you connected it.',
     blindSpots: [
       'An interactive session runs no hooks until you trust its folder.',
       'A session started with --settings can switch hooks off.',
@@ -98,6 +104,7 @@ export const SETUPS: Record<AgentId, AgentSetup> = {
     entry: blockingEntry,
     programs: ['codex'],
     extensions: ['openai.chatgpt'],
+    wrapping: 'when it was started after you connected it.',
     nextStep: "Type /hooks in Codex and trust Firebreak's hooks. Until then Codex skips them silently.",
     blindSpots: [
       'Text typed into a running process (write_stdin) fires no hook.',
@@ -113,7 +120,8 @@ export const SETUPS: Record<AgentId, AgentSetup> = {
     entry: (command, seconds) => ({ name: 'firebreak', type: 'command', command, timeout: seconds * 1000 }),
     programs: ['gemini'],
     extensions: ['google.gemini-cli-vscode-ide-companion'],
-    nextStep: 'Restart any Gemini CLI session that is open.',
+    wrapping: IN_NEW_TERMINAL,
+    nextStep: 'Restart any Gemini CLI session that is open, from a new terminal.',
     blindSpots: [RUNS_ON_TIMEOUT],
   },
   cursor: {

@@ -8,6 +8,7 @@ import type { AgentHealth } from '../../protocol/panel/agent-health';
 import { hookFileOf, SETUPS, type Machine } from './agents';
 import { isComplete, ourHooks, parseSettings, readSettings } from './hook-file';
 import { obstaclesTo } from './obstacles';
+import { wrappingOf } from './wrapping';
 
 const PROBE_TIMEOUT_MS = 30_000;
 
@@ -48,7 +49,7 @@ function examine(
   agent: AgentId,
   machine: Machine,
   { roots, launcherWorks }: HealthOptions,
-): Pick<AgentHealth, 'state' | 'problems'> {
+): Pick<AgentHealth, 'state' | 'problems' | 'wrapping'> {
   const file = hookFileOf(agent, machine);
   let text: string | undefined;
   try {
@@ -61,7 +62,9 @@ function examine(
       !launcherWorks && `The launcher ${launcherPath(machine.stateHome)} does not work. Connect it again.`,
       ...obstaclesTo(agent, json, machine, roots),
     ].filter((problem) => problem !== false);
-    return { state: problems.length > 0 ? 'not-firing' : 'connected', problems };
+    return problems.length > 0
+      ? { state: 'not-firing', problems }
+      : { state: 'connected', problems, wrapping: wrappingOf(agent, machine) };
   } catch (error) {
     return {
       state: text?.includes(` hook ${agent} `) ? 'not-firing' : 'not-connected',

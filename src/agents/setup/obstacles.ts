@@ -42,6 +42,8 @@ const SWITCHES: Partial<Record<AgentId, OffSwitch[]>> = {
       user: ['settings.json', 'config.json', SETUPS.copilot.hookFile],
       project: ['.github/copilot/settings.json', '.github/copilot/settings.local.json', ...CLAUDE_PROJECT],
     },
+    // Its sandbox holds its hooks too, and hides the launcher from them.
+    { key: ['sandbox', 'enabled'], isOff: isTrue, user: ['settings.json'] },
     { key: ['chat.useHooks'], isOff: isFalse, project: ['.vscode/settings.json'] },
   ],
   'claude-code': [

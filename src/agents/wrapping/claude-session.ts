@@ -1,10 +1,10 @@
-import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifPresent } from '../../platform/errors';
 import { privateFolder } from '../../platform/private-files';
 import { quote } from '../../platform/shell-quote';
 import { shortHash } from '../../platform/workspace';
 import { claudeWrapperPath, whereUsable } from '../../platform/wrapper-scripts';
+import { textOf } from './places';
 
 /*
  * Claude Code gives each SessionStart hook a file, whose text it puts before every command of that session.
@@ -19,8 +19,6 @@ function lineFor(stateHome: string): string {
 /** Later hooks are not told the file's path, so it is noted here. */
 const noteOf = (session: string, stateHome: string) =>
   join(stateHome, 'conversations', `${shortHash(`claude-code\n${session}`)}.env`);
-
-const textOf = (file: string) => ifPresent(() => readFileSync(file, 'utf8')) ?? '';
 
 export function wrapClaudeSession(session: string, envFile: string, stateHome: string): void {
   const line = lineFor(stateHome);

@@ -2,14 +2,15 @@ import { existsSync } from 'node:fs';
 import type { HookEvent } from '../../core/hook';
 import { claudeWrapperPath, finderPath, PERL, wrapperPath } from '../../platform/wrapper-scripts';
 import { peek } from '../adapters/fields';
+import type { Machine } from '../setup/agents';
 import { isClaudeSessionWrapped, wrapClaudeSession } from './claude-session';
+import { codexReadsWrapper } from './codex-shell';
+import { copilotKeepsBashEnv } from './copilot-shell';
 
 /** One firing of a hook, as its process sees it. */
-export interface HookRun {
+export interface HookRun extends Machine {
   event: HookEvent;
   payload: unknown;
-  env: NodeJS.ProcessEnv;
-  stateHome: string;
 }
 
 /** Sets a session up for wrapping, if this event starts one. The guard has no part in that. */
@@ -33,10 +34,19 @@ export function willBeWrapped(run: HookRun): boolean {
   }
 }
 
-function startsWrappedShell(tool: string, { event, stateHome }: HookRun): boolean {
+/** Only these tools start a shell: a search is merely judged as a command, and others type into one that runs. */
+function startsWrappedShell(tool: string, run: HookRun): boolean {
+  const { event, payload, env, stateHome } = run;
+  const inherits = env.BASH_ENV === wrapperPath(stateHome);
   switch (event.agent) {
     case 'claude-code':
       return ['Bash', 'Monitor'].includes(tool) && isClaudeSessionWrapped(event.conversation, stateHome);
+    case 'codex':
+      return tool === 'Bash' && codexReadsWrapper(payload, event.cwd ?? '/', run);
+    case 'gemini':
+      return tool === 'run_shell_command' && inherits;
+    case 'copilot':
+      return tool === 'bash' && inherits && copilotKeepsBashEnv(run);
     default:
       return false;
   }

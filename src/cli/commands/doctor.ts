@@ -76,16 +76,20 @@ function storageFinding({ checkpoints }: GuardStatus): Finding {
   };
 }
 
-function agentFinding({ id, name, state, problems, lastHeard, blindSpots }: AgentHealth): Finding {
+function agentFinding(health: AgentHealth): Finding {
+  const { id, name, state, problems, lastHeard, blindSpots, wrapping } = health;
   const summary = `${name} is ${HEALTH_WORDS[state]}.`;
   if (state === 'not-connected')
     return { subject: id, state: 'note', lines: [`${summary} Run "firebreak install ${id}".`, ...problems] };
+  const isUpgradable = wrapping?.state === 'upgradable';
   return {
     subject: id,
-    state: state === 'connected' ? 'ok' : 'problem',
+    state: state !== 'connected' ? 'problem' : isUpgradable ? 'note' : 'ok',
     lines: [
       `${summary} ${lastHeard ? `Last heard from at ${lastHeard}.` : 'Not heard from yet.'}`,
       ...problems,
+      ...(wrapping ? [wrapping.note] : []),
+      ...(isUpgradable ? [`To upgrade, run "firebreak install ${id}".`] : []),
       ...blindSpots.map((spot) => `Blind spot: ${spot}`),
     ],
   };

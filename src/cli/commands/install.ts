@@ -10,6 +10,7 @@ import {
 } from '../../agents/setup/changes';
 import { detectAgents } from '../../agents/setup/detect';
 import { healthOf } from '../../agents/setup/health';
+import { planWrapping, wrappingOf } from '../../agents/setup/wrapping';
 import { forRunningGuards, requireQuietGuards } from '../../client/running-guards';
 import { AGENT_IDS, type AgentId } from '../../core/hook';
 import { messageOf, UserError } from '../../platform/errors';
@@ -30,6 +31,8 @@ interface Result {
   file?: string;
   changed?: boolean;
   diff?: string;
+  /** The other files that change, for its commands to be wrapped. */
+  wrappingFiles?: string[];
   /** What the person must still do for the hooks to fire. */
   steps?: string[];
 }
@@ -63,9 +66,13 @@ async function setUp(
   for (const agent of agents) {
     try {
       const change = (connects ? planConnect : planDisconnect)(agent, machine);
-      if (!dryRun) applyChange(change, machine);
-      const steps = connects && !dryRun ? stepsLeft(change, machine) : [];
-      results.push({ ...resultOf(change, dryRun), steps });
+      // A dry run writes nothing, so it plans for all the agents at once to see what they share.
+      const others = planWrapping(dryRun ? agents : [agent], connects, machine).filter(
+        (other) => other.agent === agent,
+      );
+      if (!dryRun) for (const each of [change, ...others]) applyChange(each, machine);
+      const steps = connects && !dryRun ? stepsLeft(change, others, machine) : [];
+      results.push({ ...resultOf(change, others, dryRun), steps });
     } catch (error) {
       results.push({ agent, failed: true, message: messageOf(error) });
     }
@@ -79,26 +86,40 @@ function requirePerson(agents: AgentId[], { stateHome }: Machine): Promise<void>
   return forRunningGuards(stateHome, (guard) => guard.call('confirmPerson', { question }));
 }
 
-function stepsLeft(change: Change, machine: Machine): string[] {
+function stepsLeft(change: Change, others: Change[], machine: Machine): string[] {
   const { problems } = healthOf(change.agent, machine, { roots: [process.cwd()], launcherWorks: true });
-  const { nextStep } = SETUPS[change.agent];
-  return [...new Set(nextStep && changesFile(change) ? [...problems, nextStep] : problems)];
+  const { nextStep, wrapping } = SETUPS[change.agent];
+  const { state, note } = wrappingOf(change.agent, machine);
+  const steps = [
+    ...problems,
+    changesFile(change) && nextStep,
+    wrapping && (state === 'off' || others.length > 0) && note,
+  ];
+  return [...new Set(steps.filter((step) => typeof step === 'string'))];
 }
 
-function resultOf(change: Change, dryRun: boolean): Result {
-  const { agent, connects, file, before = '', after = '' } = change;
+function resultOf(change: Change, others: Change[], dryRun: boolean): Result {
+  const { agent, connects, file } = change;
   const changed = changesFile(change);
   const [done, planned, idle] = connects
     ? ['added the hooks to', 'would add the hooks to', 'the hooks are already in']
     : ['removed the hooks from', 'would remove the hooks from', 'Firebreak has no hooks in'];
+  const wrappingFiles = others.map((other) => other.file);
+  const verb = `${dryRun ? 'would be' : 'was'} ${connects ? 'added to' : 'removed from'}`;
+  const wrapper = others.length > 0 ? ` The wrapper ${verb} ${wrappingFiles.join(' and ')}.` : '';
+  const diff = dryRun ? [change, ...others].filter(changesFile).map(diffOf).join('') : '';
   return {
     agent,
     file,
-    changed,
-    message: `${SETUPS[agent].name}: ${!changed ? idle : dryRun ? planned : done} ${file}.`,
-    diff: changed && dryRun ? createTwoFilesPatch(file, file, before, after) : undefined,
+    changed: changed || others.length > 0,
+    wrappingFiles,
+    message: `${SETUPS[agent].name}: ${!changed ? idle : dryRun ? planned : done} ${file}.${wrapper}`,
+    diff: diff || undefined,
   };
 }
+
+const diffOf = ({ file, before = '', after = '' }: Change): string =>
+  createTwoFilesPatch(file, file, before, after);
 
 function report(results: Result[], json = false): void {
   const failure = results.find(({ failed }) => failed);

@@ -7,13 +7,15 @@ export const MAX_SETTINGS_LENGTH = 2 * 1024 * 1024;
 
 const OUR_COMMAND = /firebreak(\.cmd)?\\*["']* hook [a-z]/i;
 
-/** Each moves Firebreak's state or an agent's settings, or starts an agent without hooks. */
+const OUR_WRAPPER = /\/bin\/firebreak-wrap\.sh/;
+
+/** Each moves Firebreak's state or an agent's settings, or starts an agent without hooks or the wrapper. */
 const REDIRECTING =
-  'FIREBREAK_HOME|FIREBREAK_NODE_OPTIONS|CLAUDE_CONFIG_DIR|CLAUDE_CODE_SIMPLE|CLAUDE_CODE_SHELL_PREFIX|CODEX_HOME|COPILOT_HOME|GEMINI_CLI_HOME|GEMINI_CLI_SYSTEM_SETTINGS_PATH';
-const VARIABLE = new RegExp(`^(${REDIRECTING}|HOME|USERPROFILE)$`);
+  'FIREBREAK_HOME|FIREBREAK_NODE_OPTIONS|FIREBREAK_CONFINED|BASH_ENV|CLAUDE_ENV_FILE|CLAUDE_CONFIG_DIR|CLAUDE_CODE_SIMPLE|CLAUDE_CODE_SHELL_PREFIX|CODEX_HOME|COPILOT_HOME|GEMINI_CLI_HOME|GEMINI_CLI_SYSTEM_SETTINGS_PATH';
+const VARIABLE = new RegExp(`^(${REDIRECTING}|HOME|USERPROFILE|ZDOTDIR|SHLVL)$`);
 const ASSIGNMENT = new RegExp(`^[^#]*\\b(${REDIRECTING})[= ]`);
 const SWITCH_NAME = new RegExp(
-  `disableAllHooks|allow_?managed_?hooks_?only|hooksConfig|enableHooks|use(Claude)?Hooks|hookFilesLocations|guardedExtensions|trusted_hash|hooks\\.state|hooks["']?\\s*=\\s*false|${REDIRECTING}`,
+  `disableAllHooks|allow_?managed_?hooks_?only|hooksConfig|enableHooks|use(Claude)?Hooks|hookFilesLocations|guardedExtensions|bashEnv|trusted_hash|hooks\\.state|hooks["']?\\s*=\\s*false|${REDIRECTING}`,
   'i',
 );
 
@@ -26,6 +28,8 @@ const OFF: [key: RegExp, isOff: (value: unknown, key: string) => boolean][] = [
   [/^(hooksConfig|hooks)\.disabled$/, (value) => /firebreak|\$/i.test(String(value))],
   [/^chat\.use(Claude)?Hooks$/, (value) => value !== true],
   [/^chat\.hookFilesLocations(\.|$)/, () => true],
+  [/^bashEnv$/, (value) => value !== true],
+  [/^shell_environment_policy\.(include_only|filters)(\.|$)/, (value) => value !== null],
   [/^firebreak\.guardedExtensions$/, (value) => typeof value !== 'string'],
   [/^extensions\.allowed\.(\*|firebreak)/i, (value) => value !== true],
   [
@@ -33,6 +37,13 @@ const OFF: [key: RegExp, isOff: (value: unknown, key: string) => boolean][] = [
     (value, key) => VARIABLE.test(key.endsWith('.name') ? String(value) : (key.split('.').at(-1) ?? '')),
   ],
 ];
+
+/** Values that guard an extension or bring the wrapper in. */
+const isNeeded = (key: string, value: unknown): boolean =>
+  (key === 'firebreak.guardedExtensions' && typeof value === 'string') ||
+  (key === 'bashEnv' && value === true) ||
+  (key === 'shell_environment_policy.set.BASH_ENV' && OUR_WRAPPER.test(String(value))) ||
+  key === 'shell_environment_policy.set.SHLVL';
 
 /** What a file's text means for Firebreak. Each string is one fact, to be compared and nothing else. */
 interface Facts {
@@ -78,8 +89,10 @@ function factsOf(format: HookFormat, text: string | undefined): Facts | undefine
   if (text === undefined) return NOTHING;
   if (text.length > MAX_SETTINGS_LENGTH) return undefined;
   if (format === 'script') return { ...NOTHING, fixed: OUR_COMMAND.test(text) ? [text] : [] };
-  if (format === 'startup')
-    return { ...NOTHING, switches: text.split('\n').filter((line) => ASSIGNMENT.test(line)) };
+  if (format === 'startup') {
+    const lines = text.split('\n').filter((line) => ASSIGNMENT.test(line));
+    return { ...NOTHING, guarded: lines.filter((line) => OUR_WRAPPER.test(line)), switches: lines };
+  }
   try {
     const { document, faults } = parse(format, text);
     // A .code-workspace file has its settings one level down.
@@ -93,8 +106,13 @@ function factsOf(format: HookFormat, text: string | undefined): Facts | undefine
     return {
       faults,
       fixed: [...entries, ...facts((key) => format === 'toml' && key.startsWith('hooks.state.'))],
-      guarded: facts((key, value) => key === 'firebreak.guardedExtensions' && typeof value === 'string'),
-      switches: facts((key, value) => OFF.some(([name, isOff]) => name.test(key) && isOff(value, key))),
+      guarded: facts(isNeeded),
+      switches: facts(
+        (key, value) =>
+          OFF.some(([name, isOff]) => name.test(key) && isOff(value, key)) ||
+          // Copilot's sandbox hides the launcher from its hooks. Claude Code's file, with the same key, is strict JSON.
+          (format === 'commented' && key === 'sandbox.enabled' && value === true),
+      ),
     };
   } catch (error) {
     if (error instanceof RangeError) return undefined;

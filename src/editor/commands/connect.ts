@@ -10,6 +10,7 @@ import {
   planDisconnect,
   type Change,
 } from '../../agents/setup/changes';
+import { planWrapping } from '../../agents/setup/wrapping';
 import { requireQuietGuards } from '../../client/running-guards';
 import { AGENT_IDS, type AgentId } from '../../core/hook';
 import { messageOf } from '../../platform/errors';
@@ -30,7 +31,8 @@ export const connectAgents: Command = async (context) => {
   await agents.probe();
   const hooked = AGENT_IDS.map((agent): Pick => {
     const health = agents.health.find(({ id }) => id === agent);
-    const description = health ? HEALTH_WORDS[health.state] : 'not found';
+    const upgrade = health?.wrapping?.state === 'upgradable' ? ', and can be upgraded' : '';
+    const description = health ? HEALTH_WORDS[health.state] + upgrade : 'not found';
     return { agent, label: SETUPS[agent].name, description, picked: Boolean(health) };
   });
   const intercepted = installedExtensionAgents().map(({ id, name }): Pick => {
@@ -64,7 +66,11 @@ async function pickAndApply({ link, confirm }: CommandContext, picks: Pick[], co
     canPickMany: true,
   });
   if (!picked?.length) return;
-  const changes = picked.flatMap(({ agent }) => (agent ? plan(agent, connects) : [])).filter(changesFile);
+  const hookFiles = picked.flatMap(({ agent }) => (agent ? plan(agent, connects) : []));
+  const agents = hookFiles.map(({ agent }) => agent);
+  const changes = [...hookFiles, ...planWrapping(agents, connects, HookAgents.shared.machine)].filter(
+    changesFile,
+  );
   const extensions = picked.flatMap(({ extension }) =>
     extension && isGuarded(extension) !== connects ? [extension] : [],
   );
@@ -94,10 +100,14 @@ async function pickAndApply({ link, confirm }: CommandContext, picks: Pick[], co
     await setGuardedExtensions(connects ? [...others, ...extensions] : others);
   }
   await HookAgents.shared.probe();
-  const steps = connects ? changes.flatMap(({ agent }) => SETUPS[agent].nextStep ?? []) : [];
-  if (steps.length > 0) tell('info', steps.join(' '));
+  const steps = new Set(connects ? changes.flatMap(nextStepAfter) : []);
+  if (steps.size > 0) tell('info', [...steps].join(' '));
   if (names.length === 0) tell('info', 'No settings were changed.');
 }
+
+/** An upgrade leaves Codex's hooks, and so its trust in them, as they are. */
+const nextStepAfter = ({ agent, record }: Change): string | never[] =>
+  agent === 'codex' && record !== agent ? 'Restart Codex if it is open.' : (SETUPS[agent].nextStep ?? []);
 
 /** One agent's broken file does not stop the others. */
 function plan(agent: AgentId, connects: boolean): Change[] {
@@ -128,5 +138,5 @@ async function writeAsPerson(link: GuardLink, changes: Change[]): Promise<void> 
 }
 
 /** Copilot's file has a folder to itself, which may be new too. */
-const pathsWrittenBy = ({ agent, file }: Change): string[] =>
-  agent === 'copilot' && !existsSync(dirname(file)) ? [dirname(file), file] : [file];
+const pathsWrittenBy = ({ record, file }: Change): string[] =>
+  record === 'copilot' && !existsSync(dirname(file)) ? [dirname(file), file] : [file];

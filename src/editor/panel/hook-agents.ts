@@ -97,6 +97,7 @@ function withEditorSwitch(health: AgentHealth): AgentHealth {
     ? {
         ...health,
         state: 'not-firing',
+        wrapping: undefined,
         problems: ["The setting chat.useHooks switches VS Code's hooks off."],
       }
     : health;

@@ -1,5 +1,12 @@
 import type { AgentId } from '../../core/hook';
 
+/** Whether a command that Firebreak cannot read runs once and confined, or is tried and then run. */
+export interface Wrapping {
+  /** `upgradable`: connecting again would switch it on. */
+  state: 'on' | 'upgradable' | 'off';
+  note: string;
+}
+
 /** Whether an agent's hooks will reach Firebreak. */
 export interface AgentHealth {
   id: AgentId;
@@ -10,6 +17,8 @@ export interface AgentHealth {
   /** In any workspace. */
   lastHeard?: string;
   blindSpots: string[];
+  /** Only for an agent that is connected. */
+  wrapping?: Wrapping;
 }
 
 export const HEALTH_WORDS: Record<AgentHealth['state'], string> = {

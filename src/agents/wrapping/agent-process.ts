@@ -1,0 +1,35 @@
+import { readFileSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { ifPresent } from '../../platform/errors';
+
+/** A shell or two, and the launcher, stand between an agent and its hook. */
+const MAX_DEPTH = 5;
+const MS_PER_TICK = 10;
+
+export interface AgentProcess {
+  args: string[];
+  startedAt: number;
+}
+
+function statusOf(pid: number): { parent: number; ticks: number } {
+  const text = readFileSync(`/proc/${pid}/stat`, 'utf8');
+  const fields = text.slice(text.lastIndexOf(')') + 2).split(' ');
+  return { parent: Number(fields[1]), ticks: Number(fields[19]) };
+}
+
+/** The process that runs this hook, if its program's name starts so. Linux only. */
+export function agentProcess(name: string): AgentProcess | undefined {
+  const own = statusOf(process.pid);
+  for (let pid = own.parent, depth = 0; pid > 0 && depth < MAX_DEPTH; depth++) {
+    const [program = '', ...args] = readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0');
+    const { parent, ticks } = statusOf(pid);
+    if (basename(program).startsWith(name))
+      return { args, startedAt: Date.now() - process.uptime() * 1000 - (own.ticks - ticks) * MS_PER_TICK };
+    pid = parent;
+  }
+  return undefined;
+}
+
+/** An agent reads its settings as it starts, so one that is older than their record does not have them. */
+export const startedSince = ({ startedAt }: AgentProcess, record: string): boolean =>
+  startedAt >= (ifPresent(() => statSync(record).mtimeMs) ?? 0);
