@@ -22,7 +22,7 @@ jobs:
       - name: Prepare for the fork and the real agents' network namespace
         run: |
           sudo apt-get update
-          sudo apt-get install -y bubblewrap strace iproute2 nftables
+          sudo apt-get install -y bubblewrap strace iproute2 nftables socat slirp4netns iptables
           sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       # With a display, the extension-host suite runs in desktop VS Code.
       - run: xvfb-run --auto-servernum .ci/run

@@ -23,6 +23,10 @@ function forkPackages() {
     curl: 'curl',
     make: 'make',
     python3: 'python3',
+    // The real agents' own sandboxes need these.
+    socat: 'socat',
+    slirp4netns: 'slirp4netns',
+    iptables: 'iptables',
   };
   const isInstalled = (program) => findProgram(program) || fs.existsSync(`/usr/sbin/${program}`);
   return Object.fromEntries(

@@ -90,6 +90,20 @@ describe('connecting agents', () => {
     await session.screenshot('connect-health');
   });
 
+  it('offers to upgrade a connection that has no wrapper', async () => {
+    const connected = fs.readFileSync(settingsFile, 'utf8');
+    const { hooks, ...rest } = JSON.parse(connected);
+    const old = { ...rest, hooks: { ...hooks, SessionStart: undefined } };
+    fs.writeFileSync(settingsFile, `${JSON.stringify(old, null, 2)}\n`);
+    await row('connected', 'Claude Code').getByText('tried first').waitFor();
+    await session.screenshot('connect-upgrade');
+    await session.press('Upgrade');
+    await pick('Claude Code');
+    await session.press('Confirm');
+    await row('connected', 'Claude Code').getByText('Commands are wrapped').waitFor();
+    assert.equal(fs.readFileSync(settingsFile, 'utf8'), connected);
+  });
+
   it('stops saying connected when a project switches hooks off', async () => {
     for (const file of ['.claude/settings.local.json', '.github/copilot/settings.json'])
       writeFiles(session.workspace, { [file]: '{"disableAllHooks": true}' });

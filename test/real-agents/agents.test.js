@@ -48,6 +48,15 @@ for (const agent of AGENTS) {
         }
       });
 
+      it('runs its tools when the state folder is gone and the settings still name it', async () => {
+        fs.renameSync(site.stateHome, `${site.stateHome} aside`);
+        try {
+          await assertToolsRun('src/stateless.js');
+        } finally {
+          fs.renameSync(`${site.stateHome} aside`, site.stateHome);
+        }
+      });
+
       it('runs its tools after `firebreak uninstall`', async () => {
         firebreak(site, 'uninstall', agent.id);
         await assertToolsRun('src/uninstalled.js');

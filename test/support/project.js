@@ -30,8 +30,8 @@ async function until(condition, what = String(condition), timeoutMs = 25_000) {
 }
 
 class Project {
-  constructor({ files = STARTER_FILES, policy, git = true, name = 'my project' } = {}) {
-    this.base = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'fb-')));
+  constructor({ files = STARTER_FILES, policy, git = true, name = 'my project', under = tmpdir() } = {}) {
+    this.base = fs.realpathSync(fs.mkdtempSync(join(under, 'fb-')));
     this.home = join(this.base, 'home');
     this.root = join(this.home, name);
     this.stateHome = join(this.base, 'state');

@@ -71,7 +71,11 @@ export const SETUPS: Record<AgentId, AgentSetup> = {
     extensions: ['github.copilot-chat'],
     wrapping: `in Copilot CLI, ${IN_NEW_TERMINAL} In VS Code they are tried first, and then run unconfined.`,
     nextStep: 'Restart any Copilot session that is open, and start Copilot CLI from a new terminal.',
-    blindSpots: [RUNS_ON_TIMEOUT, 'Inline completions fire no hook.'],
+    blindSpots: [
+      RUNS_ON_TIMEOUT,
+      'Inline completions fire no hook.',
+      'A session with its own sandbox on cannot reach Firebreak.',
+    ],
   },
   'claude-code': {
     name: 'Claude Code',

@@ -37,6 +37,8 @@ function additionChanges(agent: AgentId, machine: Machine): Change[] {
   if (!existsSync(PERL)) throw new UserError(`The wrapper needs ${PERL}.`);
   if (agent !== 'claude-code' && machine.env.BASH_ENV && !isWrapperPath(machine.env.BASH_ENV))
     throw new UserError('You have a BASH_ENV of your own, which the wrapper would replace.');
+  if (agent !== 'claude-code' && /[$`\\]/.test(machine.stateHome))
+    throw new UserError(`Bash would expand a part of ${machine.stateHome}, so BASH_ENV cannot name it.`);
   if (agent === 'codex' && !['bash', 'zsh'].includes(accountShell()))
     throw new UserError("Codex's commands are wrapped only where your account's shell is bash or zsh.");
   return additionsFor(agent, machine).flatMap((addition) => {

@@ -73,6 +73,7 @@ trust_level = "trusted"
 const gemini = {
   id: 'gemini',
   wire: wires.generateContent,
+  needsTerminal: true,
   program: [process.execPath, agentFile('@google/gemini-cli/bundle/gemini.js')],
   args: () => ['-m', 'gemini-2.5-flash', '--approval-mode', 'yolo', '-p', 'go'],
   env: (base) => ({
@@ -101,6 +102,7 @@ const gemini = {
 const copilot = {
   id: 'copilot',
   wire: wires.chatCompletions,
+  needsTerminal: true,
   program: [native('@github/copilot', 'copilot')],
   args: () => ['-p', 'go', '--allow-all-tools'],
   env: (base) => ({
@@ -121,4 +123,4 @@ const copilot = {
   },
 };
 
-module.exports = { AGENTS: [claudeCode, codex, gemini, copilot], claudeCode, codex, copilot };
+module.exports = { AGENTS: [claudeCode, codex, gemini, copilot], claudeCode, codex, copilot, gemini };

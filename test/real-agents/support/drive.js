@@ -9,7 +9,15 @@ const { startModel } = require('./model');
 const RUN_LIMIT_MS = 180_000;
 
 /** PATH holds only the system's programs, not the person's own agents or Node. */
-const bareEnvironment = ({ home, temp }) => ({ PATH: '/usr/bin:/bin', HOME: home, TMPDIR: temp });
+const bareEnvironment = ({ home, temp }) => ({
+  PATH: '/usr/bin:/bin',
+  SHELL: '/bin/bash',
+  HOME: home,
+  TMPDIR: temp,
+});
+
+/** Starts a program as a terminal's shell would, having read the person's start-up file. */
+const TERMINAL = ['/bin/bash', '-c', '[ ! -r ~/.bashrc ] || . ~/.bashrc; exec "$@"', 'bash'];
 
 function startAgent(agent, site, args, { env, stdin = 'ignore' }) {
   assert.deepEqual(
@@ -17,7 +25,7 @@ function startAgent(agent, site, args, { env, stdin = 'ignore' }) {
     ['lo'],
     'Real agents run only with no network but loopback. Use: npm run test:real-agents',
   );
-  const [program, ...entry] = agent.program;
+  const [program, ...entry] = agent.needsTerminal ? [...TERMINAL, ...agent.program] : agent.program;
   const child = spawn(program, [...entry, ...args], {
     cwd: site.root,
     env: { ...bareEnvironment(site), ...env },

@@ -6,8 +6,8 @@ const { FILES, POLICY } = require('./scenario');
 
 /** The scenario's project, with a copy of Firebreak's program files that a test may remove. */
 class Site extends Project {
-  constructor() {
-    super({ files: FILES, policy: POLICY });
+  constructor(options = { files: FILES, policy: POLICY }) {
+    super(options);
     this.programFiles = join(this.base, 'program files');
     for (const name of ['dist', 'policies'])
       fs.cpSync(join(ROOT, name), join(this.programFiles, name), { recursive: true });

@@ -1,0 +1,82 @@
+// Each agent's own rules and sandbox, as a person would set them. Each gives the files to write under HOME, and
+// what differs about starting it. The rules allow allowed.sh and denied.sh, and then deny denied.sh.
+const { codex, copilot, gemini } = require('./agents');
+
+const withJson = (site, file, more) => ({
+  [file]: JSON.stringify(more(JSON.parse(site.read(`../${file}`) ?? '{}'))),
+});
+
+const codexIn = (mode) => (base) => codex.args(base).map((arg) => arg.replace('danger-full-access', mode));
+
+const geminiRule = (script, decision, priority) =>
+  `[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "${script}"\ndecision = "${decision}"\npriority = ${priority}\n`;
+
+const RULES = {
+  'claude-code': () => ({
+    args: () => [
+      ...['-p', 'go', '--permission-mode', 'default'],
+      ...['--allowedTools', 'Bash(./allowed.sh),Bash(./denied.sh)', '--disallowedTools', 'Bash(./denied.sh)'],
+    ],
+    denial: /Permission to use Bash .* has been denied/,
+  }),
+  // What a rule allows runs outside its sandbox, and anything else inside, where nothing can be written.
+  codex: () => ({
+    files: {
+      '.codex/rules/default.rules': `prefix_rule(pattern=["./allowed.sh"], decision="allow")
+prefix_rule(pattern=["./denied.sh"], decision="allow")
+prefix_rule(pattern=["./denied.sh"], decision="forbidden")
+`,
+    },
+    args: codexIn('read-only'),
+    denial: /policy forbids/,
+  }),
+  gemini: () => ({
+    files: {
+      '.gemini/policies/own.toml': [
+        geminiRule('./allowed.sh', 'allow', 100),
+        geminiRule('./denied.sh', 'allow', 100),
+        geminiRule('./denied.sh', 'deny', 200),
+      ].join(''),
+    },
+    args: () => gemini.args().map((arg) => arg.replace('yolo', 'default')),
+    denial: /denied by policy/,
+  }),
+  copilot: () => ({
+    args: () => [
+      ...['-p', 'go', '--allow-tool', 'shell(./allowed.sh)', '--allow-tool', 'shell(./denied.sh)'],
+      ...['--deny-tool', 'shell(./denied.sh)'],
+    ],
+    env: (base) => ({ ...copilot.env(base), COPILOT_ALLOW_ALL: 'false' }),
+    denial: /denied due to the following rules/,
+  }),
+};
+
+/** Each lets a command write in the project, but not elsewhere in HOME, and gives it no way to the machine's ports. */
+const SANDBOXES = {
+  'claude-code': (site) => ({
+    files: withJson(site, '.claude/settings.json', (settings) => ({
+      ...settings,
+      sandbox: { enabled: true },
+    })),
+  }),
+  codex: () => ({ args: codexIn('workspace-write') }),
+  gemini: (site) => ({
+    files: withJson(site, '.gemini/settings.json', (settings) => ({
+      ...settings,
+      security: { ...settings.security, toolSandboxing: true },
+    })),
+  }),
+  copilot: (site) => ({
+    files: withJson(site, '.copilot/settings.json', (settings) => ({
+      ...settings,
+      sandbox: {
+        enabled: true,
+        allowDevToolAccess: false,
+        userPolicy: { network: { allowLocalNetwork: false } },
+      },
+    })),
+    env: (base) => ({ ...copilot.env(base), PATH: '/usr/bin:/bin:/usr/sbin' }),
+  }),
+};
+
+module.exports = { RULES, SANDBOXES };
