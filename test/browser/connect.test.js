@@ -100,7 +100,7 @@ describe('connecting agents', () => {
     await session.press('Upgrade');
     await pick('Claude Code');
     await session.press('Confirm');
-    await row('connected', 'Claude Code').getByText('Commands are wrapped').waitFor();
+    await row('connected', 'Claude Code').getByText('Commands are wrapped', { exact: true }).waitFor();
     assert.equal(fs.readFileSync(settingsFile, 'utf8'), connected);
   });
 
