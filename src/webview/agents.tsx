@@ -17,6 +17,11 @@ const HEALTH_ICONS: Record<AgentHealth['state'], string> = {
   'not-firing': 'warning',
 };
 
+function wrappingTitle({ id, wrapping }: AgentHealth): string {
+  if (wrapping?.state !== 'on') return 'Commands are not wrapped';
+  return id === 'copilot' ? 'Commands are wrapped in its CLI only' : 'Commands are wrapped';
+}
+
 function HookAgent({ health }: { health: AgentHealth }) {
   const { name, state, problems, lastHeard, blindSpots, wrapping } = health;
   return (
@@ -39,7 +44,7 @@ function HookAgent({ health }: { health: AgentHealth }) {
           <div class="muted">
             <p>{lastHeard ? ['Last heard from ', <Time at={lastHeard} />] : 'Not heard from yet'}</p>
             {wrapping && wrapping.state !== 'upgradable' && (
-              <Fold title={wrapping.state === 'on' ? 'Commands are wrapped' : 'Commands are not wrapped'}>
+              <Fold title={wrappingTitle(health)}>
                 <p>{visibleLine(wrapping.note)}</p>
               </Fold>
             )}
