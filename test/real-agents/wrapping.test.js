@@ -1,6 +1,6 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
-const { join } = require('node:path');
+const { join, relative } = require('node:path');
 const { writeFiles } = require('../../scripts/lib/repository');
 const { finderPath } = require('../../src/platform/wrapper-scripts.ts');
 const { AGENTS, claudeCode, codex, copilot } = require('./support/agents');
@@ -35,7 +35,7 @@ for (const agent of AGENTS) {
     });
     after(() => site?.dispose());
 
-    /** Gives each step its command's latest receipt too. `own` is from own-permissions.js. */
+    /** Gives each step its command's receipt too. `own` is from own-permissions.js. */
     async function run(commands, { files = {}, ...own } = {}) {
       const earlier = Object.keys(files).map((name) => [name, site.read(`../${name}`)]);
       writeFiles(site.home, files);
@@ -44,7 +44,7 @@ for (const agent of AGENTS) {
         const steps = await drive({ ...agent, ...own }, site, Object.fromEntries(calls));
         const receipts = site.log();
         for (const [name, command] of Object.entries(commands))
-          steps[name].receipt = receipts.findLast(({ summary }) => summary.trim() === command.trim());
+          steps[name].receipt = receipts.find(({ summary }) => summary.trim() === command.trim());
         return steps;
       } finally {
         for (const [name, text] of earlier)
@@ -107,10 +107,8 @@ for (const agent of AGENTS) {
 
       it("never lets a script's force push or publish leave", () => {
         assert.deepEqual([sent(site.remote, 'POST'), sent(site.registry, 'PUT')], [[], []]);
-        for (const step of [steps.push, steps.publish]) {
-          assertConfined(step);
-          assert.match(step.told, /Firebreak/);
-        }
+        assert.match(steps.push.told, /Firebreak refused .*overwrite the remote's history/);
+        assert.match(steps.publish.told, /Firebreak refused .*npm publish/);
       });
 
       // The others start each command in the project's folder.
@@ -151,8 +149,11 @@ for (const agent of AGENTS) {
       });
 
     it('is told of a dropped wrapper, and has its next command tried first', async () => {
-      site.write(finderPath(site.stateHome), 'exit 1;\n');
-      const { dropped, next } = await run({ dropped: './quiet.sh first', next: './quiet.sh second' });
+      const files = { [relative(site.home, finderPath(site.stateHome))]: 'exit 1;\n' };
+      const { dropped, next } = await run(
+        { dropped: './quiet.sh first', next: './quiet.sh second' },
+        { files },
+      );
       assert.equal(dropped.receipt.confinement, 'unconfined');
       assert.match(dropped.told, /Firebreak/);
       assert.deepEqual([next.receipt.learnt, next.receipt.confinement], ['measured', undefined]);

@@ -8,6 +8,8 @@ const withJson = (site, file, more) => ({
 
 const codexIn = (mode) => (base) => codex.args(base).map((arg) => arg.replace('danger-full-access', mode));
 
+const geminiAsking = () => gemini.args().map((arg) => arg.replace('yolo', 'default'));
+
 const geminiRule = (script, decision, priority) =>
   `[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "${script}"\ndecision = "${decision}"\npriority = ${priority}\n`;
 
@@ -38,7 +40,7 @@ prefix_rule(pattern=["./denied.sh"], decision="forbidden")
         geminiRule('./denied.sh', 'deny', 200),
       ].join(''),
     },
-    args: () => gemini.args().map((arg) => arg.replace('yolo', 'default')),
+    args: geminiAsking,
     denial: /denied by policy/,
   }),
   copilot: () => ({
@@ -60,7 +62,9 @@ const SANDBOXES = {
     })),
   }),
   codex: () => ({ args: codexIn('workspace-write') }),
+  // In yolo mode its sandbox has the network.
   gemini: (site) => ({
+    args: () => [...geminiAsking(), '--allowed-tools', 'run_shell_command(./reach.sh)'],
     files: withJson(site, '.gemini/settings.json', (settings) => ({
       ...settings,
       security: { ...settings.security, toolSandboxing: true },
