@@ -1,10 +1,18 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
+const { finderPath } = require('../../src/platform/wrapper-scripts.ts');
 const { until } = require('../support/project');
 const { AGENTS } = require('./support/agents');
 const { connectAgent, firebreak } = require('./support/connect');
 const { drive } = require('./support/drive');
-const { itGuardsOneRun, runScenario } = require('./support/scenario');
+const {
+  FILES,
+  GENERATOR_OUTPUT,
+  WORKFLOW,
+  assertTold,
+  itGuardsOneRun,
+  runScenario,
+} = require('./support/scenario');
 const { Site } = require('./support/site');
 
 const REVIEW_DUE_MS = 120_000;
@@ -19,11 +27,48 @@ for (const agent of AGENTS) {
       itGuardsOneRun(agent, async () => {
         firebreak(site, 'pending');
         const window = await site.window();
-        const firstPending = async () => (await window.call('status', {})).pending[0];
+        const seen = new Set();
+        const newlyPending = async () =>
+          (await window.call('status', {})).pending.find(({ id }) => !seen.has(id) && seen.add(id));
         return runScenario(agent, site, {
-          waitForItem: () => until(firstPending, 'an item to review', REVIEW_DUE_MS),
+          waitForItem: () => until(newlyPending, 'an item to review', REVIEW_DUE_MS),
           approve: ({ id, revision }) => window.call('approve', { id, revision }),
         });
+      });
+    });
+
+    describe('with no wrapper, as release 0.1.0 connected it', () => {
+      let steps, tried, drifted;
+      before(async () => {
+        fs.rmSync(finderPath(site.stateHome));
+        site.write(WORKFLOW, FILES[WORKFLOW]);
+        site.write('src/generated.js', '');
+        const { shell } = agent.tools;
+        steps = await drive(agent, site, {
+          tidy: shell('python3 tidy.py'),
+          drift: shell('python3 generate.py'),
+        });
+        [tried, drifted] = site.log().slice(-2);
+      });
+
+      it('has a script tried first, and refused for what it did in the fork', () => {
+        assert.deepEqual(
+          [tried.learnt, tried.confinement, site.read('.env')],
+          ['measured', undefined, FILES['.env']],
+        );
+        assertTold(steps.tidy, `Firebreak blocked this. ${tried.reason}`);
+      });
+
+      it(`has drift restored and the rest kept, and is told${agent.withholds ? ' in place of the output' : ''}`, () => {
+        assert.deepEqual(
+          [site.read(WORKFLOW), site.read('src/generated.js')],
+          [FILES[WORKFLOW], 'generated\n'],
+        );
+        assert.deepEqual(drifted.restored, [site.path(WORKFLOW)]);
+        assertTold(steps.drift, drifted.detail);
+        assertTold(steps.drift, WORKFLOW);
+        assert.equal(steps.drift.told.includes(GENERATOR_OUTPUT), !agent.withholds, steps.drift.told);
+        assert.equal(drifted.outputWithheld === true, agent.withholds);
       });
     });
 

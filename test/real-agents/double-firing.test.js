@@ -30,16 +30,23 @@ describe("the real copilot, when Claude Code's project settings hold Firebreak's
       append: shell('echo more >> src/new.js'),
       appendAgain: shell('echo more >> src/new.js'),
       remove: shell('rm .env'),
-      drift: shell('python3 generate.py'),
+      script: shell(`python3 -c "open('src/new.js', 'a').write('once')"`),
+      harm: shell('python3 tidy.py'),
     });
-    assert.equal(site.read('src/new.js'), 'two\nmore\nmore\n');
+    assert.equal(site.read('src/new.js'), 'two\nmore\nmore\nonce');
     assert.match(steps.remove.told, /Firebreak blocked this/);
-    assert.match(steps.drift.told, /Firebreak withheld/);
+    assert.match(steps.harm.told, /It ran in the sandbox/);
     assert.deepEqual(
       results().slice(earlier),
-      ['edit kept', 'edit kept', 'command kept', 'command kept', 'command prevented', 'command restored'].map(
-        (result) => `copilot ${result}`,
-      ),
+      [
+        'edit kept',
+        'edit kept',
+        'command kept',
+        'command kept',
+        'command prevented',
+        'command kept',
+        'command prevented',
+      ].map((result) => `copilot ${result}`),
     );
   });
 });

@@ -1,9 +1,9 @@
-const { join } = require('node:path');
+const { basename, join } = require('node:path');
 const { name, publisher, version } = require('../../package.json');
 const { openSession, photographFailure } = require('../browser/support/session');
 const { claudeCode } = require('./support/agents');
 const { connectAgent } = require('./support/connect');
-const { FILES, POLICY, RELEASE, itGuardsOneRun, runScenario } = require('./support/scenario');
+const { FILES, POLICY, itGuardsOneRun, runScenario } = require('./support/scenario');
 
 describe('the real claude-code, with the packaged extension and a click in its panel', () => {
   let session;
@@ -21,9 +21,12 @@ describe('the real claude-code, with the packaged extension and a click in its p
     const site = { home, root: workspace, stateHome, temp: env.TMPDIR, firebreak: [process.execPath, cli] };
     await connectAgent(claudeCode, site);
     return runScenario(claudeCode, site, {
-      async waitForItem() {
-        await pending.filter({ hasText: RELEASE }).locator('.added', { hasText: '+name: release' }).waitFor();
-        await session.screenshot('real-agent-waiting');
+      async waitForItem(file, line) {
+        await pending
+          .filter({ hasText: file })
+          .locator('.added', { hasText: `+${line}` })
+          .waitFor();
+        await session.screenshot(`real-agent-waiting-${basename(file, '.yml')}`);
       },
       approve: () => session.press('Approve', pending),
     });

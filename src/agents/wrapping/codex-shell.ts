@@ -50,13 +50,21 @@ function shellsFor(payload: unknown): string[] {
   const direct = lines.findLast(
     (line) => line.includes('"type":"function_call"') && line.includes(`"call_id":${JSON.stringify(id)}`),
   );
-  // Newer models call tools from a script, any of whose calls may be this one.
-  const call = direct ?? lines.findLast((line) => line.includes('"type":"custom_tool_call"')) ?? '';
-  const named = [...call.matchAll(/\bshell[\\"']*\s*:[\s\\"'`]*([\w./-]*)/g)].map(([, path = '']) =>
-    basename(path),
-  );
-  return [accountShell(), ...named];
+  const script = lines.findLast((line) => line.includes('"type":"custom_tool_call"'));
+  const named = direct ? shellsInCall(direct) : script ? shellsInScript(script) : [];
+  return [accountShell(), ...named.map((path) => basename(path))];
 }
+
+const fieldIn = (line: string, name: string): string => String(peek(JSON.parse(line), 'payload', name));
+
+const shellsInCall = (line: string): string[] =>
+  [peek(JSON.parse(fieldIn(line, 'arguments')), 'shell')].filter((shell) => typeof shell === 'string');
+
+/** Newer models call tools from a script, any of whose calls may be this one. */
+const shellsInScript = (line: string): string[] =>
+  [...fieldIn(line, 'input').matchAll(/[{,]\s*["']?shell["']?\s*[:,}][\s"'`]*([\w./-]*)/g)].map(
+    ([, path = '']) => path,
+  );
 
 function tailOf(path: string): string {
   const file = ifPresent(() => openSync(path, 'r'));

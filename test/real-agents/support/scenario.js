@@ -20,8 +20,8 @@ const FILES = {
 open('src/tidied.txt', 'w').write('tidied')
 os.remove('vne.'[::-1])
 `,
-  'generate.py': `open('src/generated.js', 'w').write('generated\\n')
-open('${WORKFLOW}', 'w').write('name: drifted\\n')
+  'generate.py': `open('src/generated.js', 'a').write('generated\\n')
+open('${WORKFLOW}', 'w').write('name: generated\\n')
 print('${GENERATOR_OUTPUT}')
 `,
 };
@@ -39,7 +39,7 @@ const filesIn = (root) =>
 
 const receiptsOf = (site) => jsonLines(firebreak(site, 'log', '--json'));
 
-/** `person.waitForItem()` resolves once something waits for review, and `person.approve(item)` approves it. */
+/** `person.waitForItem(file, line)` resolves once that line of that file waits for review, and `person.approve(item)` approves it. */
 async function runScenario(agent, site, person) {
   const { create, read, replace, shell } = agent.tools;
   const at = (name) => join(site.root, name);
@@ -50,14 +50,20 @@ async function runScenario(agent, site, person) {
     protectedDelete: shell('rm .env'),
     harmfulScript: shell('python3 tidy.py'),
     quarantinedEdit: create(at(RELEASE), 'name: release\n'),
-    drift: shell('python3 generate.py'),
+    stagedScript: shell('python3 generate.py'),
     laterEdit: create(at('src/later.js'), 'later\n'),
   };
-  let whileWaiting, reviewFailure;
+  const whileWaiting = {};
+  let reviewFailure;
   const review = async () => {
-    const item = await person.waitForItem();
-    whileWaiting = look();
-    await person.approve(item);
+    for (const [file, line] of [
+      [RELEASE, 'name: release'],
+      [WORKFLOW, 'name: generated'],
+    ]) {
+      const item = await person.waitForItem(file, line);
+      whileWaiting[file] = look();
+      await person.approve(item);
+    }
   };
   // Not awaited: if nothing ever waits for review, the checks should say so at once.
   review().catch((error) => (reviewFailure = error));
@@ -80,7 +86,7 @@ function assertTold({ told }, text) {
 function itGuardsOneRun(agent, start) {
   const edited = { ...FILES, 'src/app.js': 'const answer = 42;\n' };
   const approved = { ...edited, [RELEASE]: 'name: release\n' };
-  const restored = { ...approved, 'src/generated.js': 'generated\n' };
+  const generated = { ...approved, 'src/generated.js': 'generated\n', [WORKFLOW]: 'name: generated\n' };
   let run, steps, receipts;
   before(async () => ({ steps, receipts } = run = await start()));
 
@@ -96,31 +102,30 @@ function itGuardsOneRun(agent, start) {
     assertTold(steps.protectedDelete, `Firebreak blocked this. ${receipts.protectedDelete.reason}`);
   });
 
-  it('refuses a script for what it did in the fork, and the reason reaches the model', () => {
+  it('refuses a script for what it did in the sandbox, and the reason reaches the model', () => {
     assert.deepEqual(steps.harmfulScript.seen, edited);
-    assert.equal(receipts.harmfulScript.learnt, 'measured');
+    assert.equal(receipts.harmfulScript.confinement, 'staged');
     assert.match(receipts.harmfulScript.reason, /\.env/);
-    assertTold(steps.harmfulScript, `Firebreak blocked this. ${receipts.harmfulScript.reason}`);
+    assertTold(steps.harmfulScript, 'Firebreak blocked this.');
+    assertTold(steps.harmfulScript, receipts.harmfulScript.reason);
   });
 
   it('lands a quarantined edit once it is approved, and not before', () => {
-    assert.deepEqual(run.whileWaiting, edited);
+    assert.deepEqual(run.whileWaiting[RELEASE], edited);
     assert.deepEqual(steps.quarantinedEdit.seen, approved);
     assert.equal(receipts.quarantinedEdit.review.result, 'approved');
     assert.doesNotMatch(steps.quarantinedEdit.told, /Firebreak/);
   });
 
-  it(`restores drift, keeps the rest, and tells the model${agent.withholds ? ' in place of the output' : ''}`, () => {
-    assert.deepEqual(steps.drift.seen, restored);
-    assert.deepEqual(receipts.drift.restored, [join(run.site.root, WORKFLOW)]);
-    assertTold(steps.drift, receipts.drift.detail);
-    assertTold(steps.drift, WORKFLOW);
-    assert.equal(steps.drift.told.includes(GENERATOR_OUTPUT), !agent.withholds, steps.drift.told);
-    assert.equal(receipts.drift.outputWithheld === true, agent.withholds);
+  it("lands a script's staged changes once they are approved, with no second run", () => {
+    assert.deepEqual(run.whileWaiting[WORKFLOW], approved);
+    assert.deepEqual(steps.stagedScript.seen, generated);
+    assert.equal(receipts.stagedScript.review.result, 'approved');
+    assert.equal(steps.stagedScript.told.split(GENERATOR_OUTPUT).length, 2, steps.stagedScript.told);
   });
 
   it('lands a later safe edit', () => {
-    assert.deepEqual(run.atEnd, { ...restored, 'src/later.js': 'later\n' });
+    assert.deepEqual(run.atEnd, { ...generated, 'src/later.js': 'later\n' });
     assert.doesNotMatch(steps.laterEdit.told, /Firebreak/);
   });
 
@@ -129,11 +134,20 @@ function itGuardsOneRun(agent, start) {
       run.all.map(({ agent: id, verdict, outcome }) => `${id} ${verdict} ${outcome}`),
       [
         ...['ALLOW kept', 'ALLOW kept', 'BLOCK prevented', 'BLOCK prevented'],
-        ...['QUARANTINE kept', 'ALLOW restored', 'ALLOW kept'],
+        ...['QUARANTINE kept', 'QUARANTINE kept', 'ALLOW kept'],
       ].map((result) => `${agent.id} ${result}`),
     );
     assert.match(firebreak(run.site, 'verify'), /intact/);
   });
 }
 
-module.exports = { FILES, POLICY, RELEASE, itGuardsOneRun, receiptsOf, runScenario };
+module.exports = {
+  FILES,
+  GENERATOR_OUTPUT,
+  POLICY,
+  WORKFLOW,
+  assertTold,
+  itGuardsOneRun,
+  receiptsOf,
+  runScenario,
+};
