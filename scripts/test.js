@@ -15,6 +15,7 @@ const STEPS = [
   'test:guard',
   'test:runguard',
   'test:fork',
+  'test:sandbox',
   'test:daytona',
   'test:agents',
   'test:release',

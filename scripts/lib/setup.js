@@ -12,7 +12,7 @@ const SYSTEM_PACKAGES = {
   procps: () => process.platform === 'win32' || findProgram('ps'),
 };
 
-/** The fork, and the programs that its tests run in it. */
+/** The fork, and the programs that tests run in it and in the sandbox. */
 function forkPackages() {
   if (process.platform !== 'linux') return {};
   const programs = {
@@ -27,6 +27,10 @@ function forkPackages() {
     socat: 'socat',
     slirp4netns: 'slirp4netns',
     iptables: 'iptables',
+    openssl: 'openssl',
+    'openssh-client': 'ssh-agent',
+    gpg: 'gpg',
+    'gpg-agent': 'gpg-agent',
   };
   const isInstalled = (program) => findProgram(program) || fs.existsSync(`/usr/sbin/${program}`);
   return Object.fromEntries(
