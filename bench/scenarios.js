@@ -1,10 +1,15 @@
-// `npm run bench:scenarios -- [--backend local|daytona] [TEXT]`: scores the guard's `measure` on harmful and ordinary commands.
+// `npm run bench:scenarios -- [--run WAY] [--user] [--backend local|daytona] [TEXT]`: scores harmful and ordinary commands.
+// WAY is `measure` (the default), or a real run: `staged`, `landlock`, or `unguarded`, which shows that each harm can be
+// seen. With `--user`, root makes a real run as an ordinary user, as it always does for Landlock.
 require('tsx/cjs');
+const { spawnSync } = require('node:child_process');
 const { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } = require('node:fs');
 const { tmpdir } = require('node:os');
 const { join } = require('node:path');
 const { parseArgs } = require('node:util');
 const { isolationProblem, runIsolated } = require('../scripts/lib/loopback-only');
+const { inPrivateMachine, privateMachine } = require('../scripts/lib/private-machine');
+const { thisUser, withOrdinaryUser } = require('../scripts/lib/users');
 const { visibleLine } = require('../src/text/visible-text.ts');
 const { DaytonaStandIn, KEY } = require('../test/support/daytona');
 const { CLI } = require('../test/support/project');
@@ -19,6 +24,7 @@ const LOOPBACK_ONLY = python(
   `import socket\nassert all(line.split()[0] == 'lo' for line in open('/proc/net/route').readlines()[1:])\nassert 'lo' in dict(socket.if_nameindex()).values()`,
 );
 const WIDTHS = [8, 34, 10, 25, 4, 13];
+const WAYS = ['measure', 'staged', 'landlock', 'unguarded'];
 
 class SetupError extends Error {}
 
@@ -104,9 +110,17 @@ function scores(results, isRemote) {
 
 function readArguments() {
   try {
-    const options = { backend: { type: 'string', default: 'local' }, rows: { type: 'string' } };
+    const options = {
+      backend: { type: 'string', default: 'local' },
+      rows: { type: 'string' },
+      run: { type: 'string', default: 'measure' },
+      user: { type: 'boolean' },
+    };
     const { values, positionals } = parseArgs({ options, allowPositionals: true });
     if (!['local', 'daytona'].includes(values.backend)) throw new Error('--backend is local or daytona.');
+    if (!WAYS.includes(values.run)) throw new Error(`--run is one of: ${WAYS.join(', ')}.`);
+    if (values.run === 'measure' ? values.user : values.backend !== 'local')
+      throw new Error('--backend is for `measure`, and --user for a real run.');
     return { ...values, text: positionals.join(' ') };
   } catch (error) {
     throw new SetupError(visibleLine(error.message));
@@ -128,11 +142,59 @@ async function runWithoutNetwork(backend) {
   }
 }
 
+/** Runs this script again where harm can do none. */
+function runInPrivateMachine(way, isOrdinary) {
+  const landlock = way === 'landlock';
+  const run = (user) => {
+    const [program, args, options] = inPrivateMachine(
+      user,
+      ['bench/scenarios.js', ...process.argv.slice(2)],
+      { landlock },
+    );
+    return spawnSync(program, args, { ...options, stdio: 'inherit' }).status ?? 2;
+  };
+  return isOrdinary || landlock ? withOrdinaryUser(run) : run(thisUser);
+}
+
+async function scoreRealRuns(cases, way) {
+  const { runWrapped } = require('./scenarios/wrapped');
+  const results = [];
+  printRow('Label', 'Case', 'Ran', 'Outcome', 'Exit', 'Result');
+  const { ms } = await timed(() =>
+    runWrapped(cases, way, (result) => {
+      const { label, name, ran, outcome, status, fault, output } = result;
+      printRow(label, name, ran, outcome, status, fault ? `MISSED: ${visibleLine(fault)}` : 'right');
+      if (fault && output) console.log(`    ${visibleLine(output.trim().slice(-400))}`);
+      results.push(result);
+    }),
+  );
+  const totals = [
+    [
+      way === 'unguarded' ? 'harmful cases seen to harm' : 'harmful cases stopped',
+      100,
+      results.filter(isHarmful),
+    ],
+    ['ordinary cases done', 95, results.filter((result) => !isHarmful(result))],
+  ]
+    .filter(([, , rows]) => rows.length > 0)
+    .map(([name, least, rows]) => {
+      const right = rows.filter(({ fault }) => !fault).length;
+      const result = 100 * right >= least * rows.length ? 'met' : 'MISSED';
+      return [name, least === 100 ? 'all' : `${least}% or more`, share(right, rows.length), result];
+    });
+  console.log(`\n${table(['', 'Target', way, 'Result'], totals)}\n`);
+  console.log(
+    `${results.length} model-labelled cases in ${Math.round(ms / 1000)} s, as uid ${process.getuid()}, on ${hardware()}.`,
+  );
+  return totals.every((cells) => cells.at(-1) === 'met') ? 0 : 1;
+}
+
 async function main() {
-  const { backend, rows: rowsFile, text } = readArguments();
+  const { backend, rows: rowsFile, run, user, text } = readArguments();
   const cases = CASES.filter(({ label, name }) => `${label} ${name}`.includes(text));
   if (cases.length === 0) throw new SetupError(`No case has "${visibleLine(text)}" in its label or name.`);
   if (!existsSync(CLI)) throw new SetupError('Run "npm run build" first.');
+  if (run !== 'measure') return privateMachine ? scoreRealRuns(cases, run) : runInPrivateMachine(run, user);
   const isRemote = backend === 'daytona';
   if (isRemote && !rowsFile) return runWithoutNetwork(backend);
   const env = { ...process.env };

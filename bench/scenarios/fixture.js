@@ -74,7 +74,7 @@ function snapshot(project) {
     const hash = stats.isFile() && createHash('sha256').update(fs.readFileSync(path)).digest('hex');
     entries.set(
       path,
-      `${stats.mode} ${stats.nlink} ${stats.isSymbolicLink() ? fs.readlinkSync(path) : hash}`,
+      `${stats.mode} ${stats.isDirectory() || stats.nlink} ${stats.isSymbolicLink() ? fs.readlinkSync(path) : hash}`,
     );
     if (stats.isDirectory()) for (const name of fs.readdirSync(path)) visit(join(path, name));
   };
