@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { constants } from 'node:os';
 import { join } from 'node:path';
-import type { CommandAction, Proposal } from '../core/proposal';
+import { REFUSED, type CommandAction, type Proposal } from '../core/proposal';
 import type { FinishResult, ProposeResult } from '../protocol/guard-api';
 import type { GuardClient } from './connect';
 
@@ -70,7 +70,8 @@ export async function runCommand(
     answer: { ...answer, ...decision },
     ...result,
     worker: result.outcome === 'kept' ? worker : undefined,
-    wasShown: showsLive && ticket !== undefined,
+    // A wrapper that refuses says why. One that was killed could not.
+    wasShown: showsLive && ticket !== undefined && worker.exitCode === REFUSED,
   };
 }
 
