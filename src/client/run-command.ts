@@ -11,6 +11,7 @@ const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 /** How long a cancelled command has to tidy up. SDK clients kill their server two seconds after asking it to end. */
 const GRACE_MS = 1000;
 const DRAIN_MS = 200;
+const PASSED_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 
 export interface OutputChunk {
   stream: 'stdout' | 'stderr';
@@ -39,13 +40,15 @@ export interface RunOptions {
   deciding?: (answer: Promise<ProposeResult>) => Promise<ProposeResult>;
   /** Ends a real run and the processes it started. What it had changed by then is still checked. */
   signal?: AbortSignal;
+  /** While a confined command runs, the signals that would end this process go to it instead. */
+  passesSignals?: boolean;
 }
 
 /** Decides, runs and verifies a command. Output that is not shown as it comes is given only if its changes are kept. */
 export async function runCommand(
   guard: GuardClient,
   given: CommandProposal,
-  { shows = 'never', input, deciding = (answer) => answer, signal }: RunOptions = {},
+  { shows = 'never', input, deciding = (answer) => answer, signal, passesSignals }: RunOptions = {},
 ): Promise<CommandResult> {
   const proposal = { ...given, wraps: true, withholds: shows === 'never' };
   const answer = await deciding(
@@ -54,12 +57,14 @@ export async function runCommand(
   if (!answer.admitted) return { answer, outcome: answer.outcome ?? 'prevented', message: answer.message };
   const { id, ticket } = answer;
   const showsLive = shows === 'always' || (shows === 'confined' && ticket !== undefined);
-  const worker = await runWorker(proposal, { ticket, showsLive, input: input?.() }, signal).catch(
-    async (error: unknown) => {
-      await guard.call('finish', { id, failed: true });
-      throw error;
-    },
-  );
+  const worker = await runWorker(
+    proposal,
+    { ticket, showsLive, input: input?.(), passesSignals },
+    signal,
+  ).catch(async (error: unknown) => {
+    await guard.call('finish', { id, failed: true });
+    throw error;
+  });
   const { decision, ...result } = await guard.call('finish', {
     id,
     exitCode: worker.exitCode,
@@ -75,9 +80,15 @@ export async function runCommand(
   };
 }
 
+interface WorkerOptions extends Pick<RunOptions, 'passesSignals'> {
+  ticket?: string;
+  showsLive: boolean;
+  input?: 'inherit' | Buffer;
+}
+
 async function runWorker(
   { action, env }: CommandProposal,
-  { ticket, showsLive, input }: { ticket?: string; showsLive: boolean; input?: 'inherit' | Buffer },
+  { ticket, showsLive, input, passesSignals }: WorkerOptions,
   cancellation?: AbortSignal,
 ): Promise<NonNullable<CommandResult['worker']>> {
   cancellation?.throwIfAborted();
@@ -105,6 +116,7 @@ async function runWorker(
     child.on('exit', () =>
       setTimeout(() => child.emit('close', child.exitCode, child.signalCode), DRAIN_MS).unref(),
     );
+  if (ticket && passesSignals) passSignalsTo(child);
   const cancel = () => end(child);
   cancellation?.addEventListener('abort', cancel);
   child.stdin?.on('error', () => {}).end(bytesIn);
@@ -130,6 +142,13 @@ async function runWorker(
       resolve({ exitCode: code ?? 128 + constants.signals[signal ?? 'SIGKILL'], output });
     });
   });
+}
+
+/** If this process died of one, the guard would end the command before it could tidy up. */
+function passSignalsTo(child: ChildProcess): void {
+  const pass = (signal: NodeJS.Signals) => void child.kill(signal);
+  for (const signal of PASSED_SIGNALS) process.on(signal, pass);
+  child.once('close', () => PASSED_SIGNALS.forEach((signal) => process.off(signal, pass)));
 }
 
 function end(child: ChildProcess): void {

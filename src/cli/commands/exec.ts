@@ -28,6 +28,7 @@ export function addExec(program: Command): void {
           shows: json ? 'never' : process.stdout.isTTY ? 'always' : 'confined',
           input: () => (taken === undefined ? 'inherit' : Buffer.from(taken, 'base64')),
           deciding: withProgress,
+          passesSignals: true,
         };
         const result = await withGuard((guard) => runCommand(guard, proposal, options), takeInput);
         (json ? printResult : replay)(result);

@@ -126,6 +126,9 @@ sub run {
       $report->(126, $STILL_OPEN) if $is_reported && Sys::now() - $exited_at > 1;
       # A signal for the whole process group has reached the command already.
       kill $_, $pid for grep { !defined $status && Sys::now() - $last_signalled{$_} > 0.2 } split ' ', $names;
+      # With the command gone, a signal is meant for the wait for a person. One that comes at once is an echo.
+      $report->(126, "Firebreak has not applied this command's changes yet: see \"firebreak pending\".")
+        if $count && defined $status && Sys::now() - $exited_at > 1;
     }
     next if $is_over || ($held & 1 && !$reaped && !defined $status);
 
