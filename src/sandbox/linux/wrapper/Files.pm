@@ -29,6 +29,11 @@ sub path_in {
 
 sub absolute {
   my ($call, $folder, $path) = @_;
+  # These links would otherwise be followed as this process's own, or not at all.
+  if ($path =~ m{\A/+(?:proc/+(?:self|thread-self|(\d+))/+(cwd|root|fd/\d+)|dev/+(fd/\d+))/+(.+)}s) {
+    my ($rest, $start) = ($4, readlink '/proc/' . ($1 // $call->{thread}) . '/' . ($2 // $3));
+    return absolute($call, $folder, $start =~ s{/\z}{}r . "/$rest") if ($start // '') =~ m{\A/} && $start !~ m{\A/proc/};
+  }
   return $path if $path =~ m{\A/};
   my $start = readlink "/proc/$call->{thread}/" . ($folder == Sys::AT_FDCWD ? 'cwd' : "fd/$folder");
   die "unreadable\n" if !defined $start && $! == Sys::ENAMETOOLONG;
