@@ -16,6 +16,7 @@ import { hasMark, newMark } from '../../sandbox/linux/processes';
 import { removeTree, Stage } from '../../sandbox/linux/stage';
 import type { Obstacles, Wrapper } from '../../sandbox/linux/wrapper';
 import { approvedWritesOf } from '../assess/approved-writes';
+import { triesFirst } from '../assess/confinement';
 import type { EffectResolver } from '../assess/effect-resolver';
 import type { Assessment } from '../contracts';
 import type { WorkspaceInfo } from '../state/workspace-info';
@@ -105,7 +106,10 @@ export class Sandbox {
     const resolver = assessor.resolver(terms);
     const { classifier } = resolver;
     const grants = this.grantsFor(assessment, receipt);
-    const secrets = secretsFor(this.placer.paths(classifier), env, classifier, isTrusted(grants));
+    const secrets = secretsFor(this.placer.paths(classifier), env, classifier, {
+      isTrusted: isTrusted(grants),
+      hidesOwn: triesFirst(terms.policy),
+    });
     const startedAt = Date.now();
     const caches = movedCaches(env, classifier);
     const toolFolders = new ToolFolders(home, stateHome);

@@ -28,15 +28,17 @@ export interface Secrets {
   pattern: RegExp;
 }
 
-/** The project's own secrets are real, since tests and servers need them. `paths` are all the protected files. */
+/** The project's own secrets are real unless the policy `hidesOwn`, since tests and servers need them. `paths` are all the protected files. */
 export function secretsFor(
   paths: readonly string[],
   env: Record<string, string>,
   classifier: Classifier,
-  isTrusted: boolean,
+  { isTrusted, hidesOwn }: { isTrusted: boolean; hidesOwn: boolean },
 ): Secrets {
   const { roots, home } = classifier.places;
-  const own = paths.filter((path) => innermost(path, roots) && !classifier.isListedProtected(path));
+  const own = paths.filter(
+    (path) => !hidesOwn && innermost(path, roots) && !classifier.isListedProtected(path),
+  );
   const others = paths
     .filter((path) => !own.includes(path) && !(isInside(path, home) && PUBLIC.test(below(path, home))))
     .map((path): [string, string] => [path, textOf(path)])
