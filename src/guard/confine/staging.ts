@@ -99,10 +99,7 @@ export class Staging {
     const leaks = await secretsWritten(authored, context.secrets.pattern, read, resolver);
     const falsehoods = authored.flatMap(({ path, after }) => {
       const text =
-        after?.type === 'file' &&
-        after.size <= MAX_SCANNED_BYTES &&
-        this.credentialsRead.size > 0 &&
-        read(path, after);
+        after?.type === 'file' && after.size <= MAX_SCANNED_BYTES && !standIns.isEmpty && read(path, after);
       return this.falsehoodsIn(path, text ? text.toString('latin1') : '', Boolean(after));
     });
     const scratchWrites = moves

@@ -56,6 +56,11 @@ export class StandIns {
     return this.planted.has(path) && !this.planted.get(path)?.isReal;
   }
 
+  /** A copy by the kernel leaves no access time, so `read` cannot tell whether a token may have spread. */
+  get isEmpty(): boolean {
+    return this.planted.size === 0;
+  }
+
   has(path: string): boolean {
     return this.planted.has(path);
   }
