@@ -14,7 +14,10 @@ const RUNS_SCRIPTS = /^(run(-script)?|test|t|start)$/;
 /** The honeytokens that a staged command finds in place of credential files. */
 export class StandIns {
   readonly tokens = new Honeytokens();
-  private readonly planted = new Map<string, { file: string; hash: string; isReal?: boolean }>();
+  private readonly planted = new Map<
+    string,
+    { file: string; hash: string; isReal?: boolean; isReadInPassing?: boolean }
+  >();
 
   constructor(
     private readonly stage: Stage,
@@ -31,14 +34,12 @@ export class StandIns {
 
   /** A tool gets its own settings from the moment that it starts. */
   revealTo(program: Started): void {
-    if (!program.isInstalled || RUNS_SCRIPTS.test(program.args[0] ?? '')) return;
+    if (!program.isInstalled) return;
     const own = ownSettingsOf(program).map((name) => join(this.home, name));
     for (const [path, planted] of own.length > 0 ? this.planted : []) {
-      const content =
-        !planted.isReal &&
-        own.some((settings) => isInside(path, settings)) &&
-        this.isUntouched(path) &&
-        contentOf(path);
+      if (planted.isReal || !own.some((settings) => isInside(path, settings))) continue;
+      planted.isReadInPassing = true;
+      const content = !RUNS_SCRIPTS.test(program.args[0] ?? '') && this.isUntouched(path) && contentOf(path);
       if (!content) continue;
       writeFileSync(planted.file, content);
       Object.assign(planted, { hash: sha256(content), isReal: true });
@@ -65,10 +66,10 @@ export class StandIns {
     return this.planted.has(path);
   }
 
-  /** Call before `isUntouched`, which reads them too. */
+  /** Those that were read, but for a tool's own settings. Call before `isUntouched`, which reads them too. */
   get read(): string[] {
-    return [...this.planted].flatMap(([path, { file, isReal }]) =>
-      !isReal && this.stage.wasRead(file) ? [path] : [],
+    return [...this.planted].flatMap(([path, { file, isReadInPassing }]) =>
+      !isReadInPassing && this.stage.wasRead(file) ? [path] : [],
     );
   }
 }
