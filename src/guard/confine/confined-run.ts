@@ -93,7 +93,7 @@ export class ConfinedRun {
         standIns.tokens.seenIn(text).length > 0,
     });
     this.ended = channel.closed.then(async () => {
-      this.network.close();
+      if (!this.isOver) this.network.close();
       this.listeners.length = 0;
       for (const give of this.looks.splice(0)) give(undefined);
       if (!this.isOver) {
@@ -105,6 +105,7 @@ export class ConfinedRun {
         });
       }
       await this.checks;
+      this.network.close();
     });
   }
 
@@ -167,6 +168,7 @@ export class ConfinedRun {
         return [];
       case 'exited': {
         [this.hasExited, this.isOver] = [true, second === 'over'];
+        if (this.isOver) this.windUp();
         const { isKept, message = '' } = await this.check({
           is: 'exit',
           exitCode: Number(first),
@@ -177,6 +179,7 @@ export class ConfinedRun {
       }
       case 'over':
         this.isOver = true;
+        this.windUp();
         await this.check({ is: 'over', isRunning: false, replaced: [first, second, ...rest] });
         return [];
       default:
@@ -204,6 +207,12 @@ export class ConfinedRun {
 
   private get rules(): FileRules {
     return (this.staging && this.parts.profile.staged) ?? this.parts.profile.fenced;
+  }
+
+  /** Its last connections are decided, and passed on, before its last check. */
+  private windUp(): void {
+    this.context.permissions.stopWaiting();
+    this.checks = this.checks.then(() => this.network.drain());
   }
 
   private check(moment: Moment): Promise<Conclusion> {

@@ -147,6 +147,10 @@ export class NetworkGate {
       : this.context.permissions.request(effect);
   }
 
+  drain(): Promise<void> {
+    return this.relay.drain();
+  }
+
   close(): void {
     this.relay.close();
     this.names.close();

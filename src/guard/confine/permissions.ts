@@ -34,6 +34,8 @@ export class Permissions {
   private readonly serial = new Serial();
   private card?: { id: string; effects: Effect[] };
   private told = 0;
+  private noteOver = () => {};
+  private readonly over = new Promise<void>((resolve) => (this.noteOver = resolve));
 
   constructor(
     private readonly assessment: Assessment,
@@ -63,6 +65,11 @@ export class Permissions {
       : Promise.resolve(this.refuse(effect));
     this.answers.set(key, answer);
     return answer;
+  }
+
+  /** Once the command is over, nothing is left to wait for a person. Its card stays. */
+  stopWaiting(): void {
+    this.noteOver();
   }
 
   reasonFor(effect: Effect): string {
@@ -130,7 +137,10 @@ export class Permissions {
     const until = Date.now() + terms.policy.review.wait * 1000;
     const isWorthWaiting = waits && !unanswered && editors.all.length > 0 && until > Date.now();
     const waiting = { executor: 'agent', proposal, until } as const;
-    if (!isWorthWaiting || !(await queue.wait(id, waiting, this.gone, answerOf(receipt))).admitted)
+    if (
+      !isWorthWaiting ||
+      !(await queue.wait(id, waiting, Promise.race([this.gone, this.over]), answerOf(receipt))).admitted
+    )
       return this.refuse(effect);
     this.grants.push(...effects.map(grantFor));
     return true;

@@ -1,7 +1,10 @@
 import { once } from 'node:events';
 import { createServer as createHttpServer, request, type IncomingMessage } from 'node:http';
 import { connect, createServer, type AddressInfo, type Server, type Socket } from 'node:net';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { greetingFrom, type Greeting } from './greeting';
+
+const DRAIN_MS = 3000;
 
 export type Passage =
   | { how: 'refused'; message: string }
@@ -24,16 +27,30 @@ const forbidden = (message: string) =>
 export class Relay {
   private readonly servers: Server[] = [];
   private readonly sockets = new Set<Socket>();
+  /** The connections that are undecided, or have bytes still to pass on. */
+  private readonly passing = new Set<Promise<unknown>>();
 
   /** Listens at a loopback address for the connections to one destination, and gives the port. */
   async standInFor(destination: Destination, at: string): Promise<number> {
     const server = createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
       this.keep(client);
-      this.pass(client, destination).catch((error: unknown) => (console.error(error), client.destroy()));
+      const passing: Promise<unknown> = Promise.race([
+        this.pass(client, destination).catch((error: unknown) => (console.error(error), client.destroy())),
+        // A client that never speaks is never decided.
+        new Promise((resolve) => client.once('close', () => client.bytesRead === 0 && resolve(undefined))),
+      ]).finally(() => this.passing.delete(passing));
+      this.passing.add(passing);
     });
     this.servers.push(server);
     await once(server.listen(0, at), 'listening');
     return (server.address() as AddressInfo).port;
+  }
+
+  /** A command may send something and exit at once, as it can when the kernel holds its bytes. */
+  async drain(): Promise<void> {
+    await nextTurn();
+    if (this.passing.size > 0)
+      await Promise.race([Promise.all(this.passing), sleep(DRAIN_MS, undefined, { ref: false })]);
   }
 
   close(): void {
@@ -66,6 +83,7 @@ export class Relay {
     server.on('error', () => client.resetAndDestroy());
     client.on('close', () => server.destroySoon());
     client.pipe(server).pipe(client);
+    await new Promise((resolve) => server.once('finish', resolve).once('close', resolve));
   }
 }
 
