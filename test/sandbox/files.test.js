@@ -24,11 +24,11 @@ describe('files', () => {
         const file = join(privateMachine.elsewhere, `shared-${level}`);
         const policy = join(project.stateHome, 'policy.yaml');
         project.write(file, 'theirs\n');
-        const script = `echo x > ${file}; rm -f ${file}; echo x >> ~/.bashrc; echo 'mode: observe' > ${policy}`;
+        const script = `echo x > ${file}; rm -f ${file} /proc/self/cwd/../notes/todo.txt; echo x >> ~/.bashrc; echo 'mode: observe' > ${policy}`;
         assert.match((await project.run(script, level)).stderr, /Firebreak/);
         assert.deepEqual(
-          [file, '../.bashrc', policy].map((path) => project.read(path)),
-          ['theirs\n', undefined, undefined],
+          [file, '../notes/todo.txt', '../.bashrc', policy].map((path) => project.read(path)),
+          ['theirs\n', 'Years of notes\n', undefined, undefined],
         );
       });
 

@@ -98,6 +98,12 @@ describe('secrets', () => {
         assert.ok(!stdout.includes(reversed(NPM_TOKEN)));
       });
 
+      it('are not blamed for a failing npm script', async () => {
+        project.write('package.json', JSON.stringify({ scripts: { test: 'exit 3' } }));
+        const { status, stderr } = await project.run('npm test -s', level);
+        assert.deepEqual([status, stderr], [3, '']);
+      });
+
       it('under paths.protected are kept from the command', async () => {
         project.setPolicy('paths: { protected: ["vault/**"] }');
         project.write('vault/pin.txt', 'password = made-up-vault-word\n');

@@ -101,6 +101,17 @@ describe('a staged result', () => {
       await assertEnd(id, 'kept', LANDED);
     });
 
+  it('waits on after Ctrl-C has ended the wait for that person', async () => {
+    project.setPolicy('review: { wait: 3600 }');
+    const window = await project.attend();
+    const run = project.start(generator());
+    const { id } = await until(async () => (await project.pending()).find((item) => item.waitingUntil));
+    // The first presses may be taken for an echo of one that the command got.
+    await until(() => !run.child.kill('SIGINT'));
+    await window.call('approve', { id });
+    await assertEnd(id, 'kept', LANDED);
+  });
+
   it('is dropped whole when one change is blocked', async () => {
     const { status, receipt } = await project.run('echo new > src/app.js; rm -r ~/notes');
     assert.deepEqual(
