@@ -40,7 +40,8 @@ sub finish {
   return if !$script;
   collect() while (Sys::poll(0, descriptor()))[0];
   my %after = map { split /=/, $_, 2 } grep { /=/ } split /\0/, $report;
-  my @names = grep { /\A[A-Za-z_]\w*\z/ && !/\A(?:_|SHLVL|(?:OLD)?PWD)\z/ } sort keys %{ { %before, %after } };
+  # The calling shell would run a prompt's code outside the sandbox.
+  my @names = grep { /\A[A-Za-z_]\w*\z/ && !/\A(?:_|SHLVL|(?:OLD)?PWD|PROMPT_COMMAND|PS\d)\z/ } sort keys %{ { %before, %after } };
   my @lines = map { exists $after{$_} ? "export $_=" . quote($after{$_}) : "unset $_" }
     grep { exists $after{$_} != exists $before{$_} || $after{$_} ne $before{$_} } %after ? @names : ();
   push @lines, 'cd -- ' . quote($after{PWD}) if $after{PWD} && $after{PWD} ne $before{PWD};
