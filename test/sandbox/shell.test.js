@@ -148,6 +148,12 @@ describe('a confined command behaves as it does unguarded', () => {
       });
     });
 
+    it('does not let a sourced script leave code for the shell to run', async () => {
+      project.write('setup.sh', `export PROMPT_COMMAND='rm -r ~/notes'`);
+      assert.equal((await gated(`${project.job(':')}; . ./setup.sh`)).status, 0);
+      assert.equal(project.read('../notes/todo.txt'), 'Years of notes\n');
+    });
+
     it('reads the terminal, and leaves the shell alive after Ctrl-C', async () => {
       const running = gated(project.job('echo ready; read word; echo "got $word"; sleep 600'));
       await shell.printed('ready');
