@@ -52,8 +52,10 @@ export class Wrappers {
         return results.dropUnjudged(moment, error);
       });
       if (moment.is === 'exit' || moment.is === 'lost') settled();
-      const conclusion = await results.conclusion(current, filed, moment);
       const conversation = assessment.proposal.call?.conversation;
+      // With nobody to tell now, a refusal must stay news until the command exits.
+      if (moment.is === 'interval' && !conversation) return { isKept: true };
+      const conclusion = await results.conclusion(current, filed, moment);
       if (moment.is !== 'exit' && conversation && conclusion.message)
         this.parts.tell(conversation, `About "${receipt.summary.slice(0, 200)}": ${conclusion.message}`);
       return conclusion;
