@@ -143,6 +143,14 @@ export class FileGate {
     if (byGit && this.options.isPushedTo(path)) return true;
     if (isInside(path, home) && !innermost(path, roots)) {
       if (usesKeyAgents(program) && KEY_TOOL_STATE.test(below(path, home))) return true;
+      // GnuPG's agent sets the mode of its keys' folder at every start.
+      if (
+        usesKeyAgents(program) &&
+        isFolder &&
+        operation === 'modify' &&
+        isInside(path, join(home, '.gnupg'))
+      )
+        return true;
       // An empty folder harms nothing, and a tool's first cache needs the folders above it.
       if (isFolder && operation === 'create' && effect.class === 'outside' && !statOf(path)) return true;
     }

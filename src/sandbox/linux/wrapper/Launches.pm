@@ -7,8 +7,8 @@ use Files;
 use Sys;
 use Trap;
 
-my $MAX_WORDS = 200;
-my (%last_launch, $last_signaller, $last_target);
+my ($MAX_WORDS, $MAX_REMEMBERED) = (200, 2000);
+my (%last_launch, %by_words, $last_signaller, $last_target);
 
 # The number of the launch that the caller runs, which a forked process shares with its parent.
 sub of {
@@ -17,7 +17,10 @@ sub of {
     my ($process, $parent) = Trap::process_of($pid) or last;
     $pid = $process == $pid ? $parent : $process;
   }
-  return $last_launch{$pid} // 0;
+  return $last_launch{$pid} if $last_launch{$pid};
+  # A daemon has lost its parents, but still has their program and their words.
+  my $own = "/proc/$_[0]{thread}";
+  return $by_words{ readlink("$own/exe") . "\0" . Sys::text_of("$own/cmdline") } // 0;
 }
 
 sub starts {
@@ -35,6 +38,8 @@ sub starts {
   my $answered = sub {
     return Trap::finish($call, Sys::EPERM) if $_[0] ne 'yes';
     $last_launch{ $call->{thread} } = $id;
+    %by_words = () if keys %by_words > $MAX_REMEMBERED;
+    $by_words{ join '', map { "$_\0" } $program, @words } = $id;
     Trap::proceed($call);
   };
   $id = Channel::ask($answered, 'launch', $program, readlink "/proc/$call->{thread}/cwd", @words);
