@@ -38,6 +38,10 @@ export class Classifier {
     return this.paths.protected.length > 0;
   }
 
+  get listedProtected(): readonly string[] {
+    return this.paths.protected;
+  }
+
   /** Whether the user's policy, and not its name, makes a path protected. */
   isListedProtected(path: string): boolean {
     return this.listed('protected', path);

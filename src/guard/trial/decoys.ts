@@ -19,7 +19,7 @@ const REUSE_MS = 60_000;
  * that it lacks is still seen being read, and then nothing that the command printed or sent is shown.
  */
 export class DecoyPlacer {
-  private readonly searches = new Map<string, { paths: string[]; reusableUntil: number }>();
+  private readonly searches = new Map<string, { paths: string[]; listed: string; reusableUntil: number }>();
 
   decoys(classifier: Classifier, tokens: Honeytokens): Decoy[] {
     return this.paths(classifier).map((path) =>
@@ -57,11 +57,13 @@ export class DecoyPlacer {
 
   private search(root: string, classifier: Classifier): string[] {
     const last = this.searches.get(root);
-    if (last && last.reusableUntil > Date.now()) return last.paths;
+    const listed = classifier.listedProtected.join('\n');
+    if (last?.listed === listed && last.reusableUntil > Date.now()) return last.paths;
     const began = performance.now();
     const paths = secretsUnder(root, classifier) ?? [];
     this.searches.set(root, {
       paths,
+      listed,
       reusableUntil: performance.now() - began > QUICK_MS ? Date.now() + REUSE_MS : 0,
     });
     return paths;
