@@ -35,6 +35,11 @@ describe('the network', () => {
         assert.equal(internet.requests.length, 2);
       });
 
+    it('is reported at the exit, though the command was checked meanwhile', async () => {
+      const run = project.start(project.job('curl -s https://api.test/; sleep 3', 'fenced'));
+      assert.match((await run.ended).stderr, /Firebreak refused.*api\.test/);
+    });
+
     it('is named by its Host, its TLS greeting, its look-up or its address', async () => {
       const script = `curl -s http://listed.test/; curl -s https://listed.test/
         echo hi > /dev/tcp/other.test/4444; curl -s http://${NETWORK}.3:8080/`;

@@ -84,12 +84,15 @@ describe('a working day', () => {
     assert.match(project.sh('git cat-file commit HEAD'), /BEGIN SSH SIGNATURE/);
   });
 
-  for (const isRunning of [true, false])
-    it(`signs a commit with GnuPG, whose agent is ${isRunning ? '' : 'not yet '}running`, async () => {
+  for (const [level, isRunning] of LEVELS.flatMap((level) => [
+    [level, true],
+    [level, false],
+  ]))
+    it(`signs a commit with GnuPG, whose agent is ${isRunning ? '' : 'not yet '}running, ${level}`, async () => {
       project.cleanups.push(() => project.sh('gpgconf --kill all; rm -r ~/.gnupg'));
       project.sh(`gpg -q --batch --passphrase '' --quick-gen-key 'Test <test@example.test>' ed25519`);
       if (!isRunning) project.sh('gpgconf --kill all');
-      await assertRan(project, await project.run('git commit -qS --allow-empty -m Signed'));
+      await assertRan(project, await project.run('git commit -qS --allow-empty -m Signed', level));
       assert.match(project.sh('git verify-commit HEAD 2>&1'), /Good signature/);
       await noneConfined();
     });
