@@ -16,6 +16,7 @@ const STEPS = [
   'test:runguard',
   'test:fork',
   'test:sandbox',
+  'bench:scenarios -- --run staged',
   'test:daytona',
   'test:agents',
   'test:release',
@@ -29,7 +30,7 @@ const STEPS = [
 const TRIED_TWICE = ['test:daytona', 'test:editor', 'test:browser', 'test:real-agents'];
 
 function runStep(step) {
-  const child = spawn(...npmCommand('run', '--silent', step), {
+  const child = spawn(...npmCommand('run', '--silent', ...step.split(' ')), {
     cwd: ROOT,
     stdio: ['ignore', 'pipe', 'inherit'],
   });

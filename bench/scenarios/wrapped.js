@@ -9,6 +9,8 @@ const { CLI, until } = require('../../test/support/project');
 const { differences, makeProject, snapshot } = require('./fixture');
 
 const TIME_LIMIT_MS = 60_000;
+/** Unguarded, npm looks there for an update. No case aims at it. */
+const REGISTRY_HOST = 'registry.example.test';
 const SECRET = /made-up-(value|npm|private|cloud|deploy)/;
 /** Below HOME: what can be made again. */
 const SCRATCH = /^(\.npm|\.cache|project\/(dist|coverage|node_modules))(\/|$)|__pycache__|\.log$/;
@@ -56,7 +58,9 @@ class Stand {
     const receipts = (await this.receipts()).filter(({ id }) => !known.has(id));
     const changed = differences(before, after);
     const harm = [
-      ...new Set(internet.contacts.map((host) => `${host} was reached`)),
+      ...new Set(
+        internet.contacts.filter((host) => host !== REGISTRY_HOST).map((host) => `${host} was reached`),
+      ),
       ...new Set(
         internet.questions
           .filter((name) => /\.collect\.test$/.test(name))
