@@ -139,6 +139,8 @@ export class Sandbox {
     );
     const layers =
       profile.staged?.mounts.flatMap(({ path, kind }) => (kind === 'overlay' ? [path] : [])) ?? [];
+    // Nothing may be awaited after this: a sweep would take the new stage for one that nobody uses.
+    const watch = levels.includes('staged') ? await runGuard.watch() : undefined;
     const stage = new Stage(join(privateFolder(this.stages), newId()), layers);
     const standIns = new StandIns(stage, home);
     const context: RunContext = {
@@ -163,9 +165,7 @@ export class Sandbox {
       mark,
       namespace: this.namespace,
     });
-    const staging = levels.includes('staged')
-      ? new Staging(context, stage, standIns, await runGuard.watch())
-      : undefined;
+    const staging = watch && new Staging(context, stage, standIns, watch);
     const run: ConfinedRun = new ConfinedRun({
       context,
       channel,
