@@ -101,7 +101,7 @@ describe('observe-only mode', () => {
     assert.match(project.read('.env'), /API_KEY/);
     assert.equal((await project.perform(['write', '.firebreak/policy.yaml', ''])).outcome, 'prevented');
 
-    const { receipt } = await project.runTrusted(`echo x > ${CI}`, {}, 'mode: observe');
+    const { receipt } = await project.runUnconfined(`echo x > ${CI}`, {}, 'mode: observe');
     assert.deepEqual([receipt.outcome, project.read(CI)], ['kept', 'x\n']);
     assert.match(receipt.detail, /Observe-only mode left this drift in place/);
   });

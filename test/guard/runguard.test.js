@@ -11,7 +11,7 @@ describe('RunGuard around a command', () => {
 
   it('restores only the drift, withholds the output, and can reinstate it', async () => {
     const project = newProject();
-    const { worker, message, receipt } = await project.runTrusted(
+    const { worker, message, receipt } = await project.runUnconfined(
       'echo a > src/app.js; echo b > docs/guide.md; echo out',
       IN_SRC,
     );
@@ -44,7 +44,7 @@ describe('RunGuard around a command', () => {
     it(`restores ${name}`, async () => {
       const project = newProject();
       const before = project.sh(TREE);
-      assert.equal((await project.runTrusted(script, IN_SRC)).outcome, 'restored');
+      assert.equal((await project.runUnconfined(script, IN_SRC)).outcome, 'restored');
       assert.equal(project.sh(TREE), before);
     });
   }
@@ -53,7 +53,7 @@ describe('RunGuard around a command', () => {
     const project = newProject();
     const script =
       'echo x > .git/hooks/pre-commit; git config core.pager evil; echo x > ~/.bashrc; echo "limits: { deletes: 99 }" >> $FIREBREAK_HOME/policy.yaml';
-    const { receipt } = await project.runTrusted(script);
+    const { receipt } = await project.runUnconfined(script);
     assert.deepEqual([receipt.outcome, receipt.restoredCount], ['restored', 4]);
     assert.equal(project.read('../.bashrc'), undefined);
     assert.doesNotMatch(project.read('.git/config'), /evil/);
@@ -74,17 +74,21 @@ describe('RunGuard around a command', () => {
       'git branch -qd other',
       'git pack-refs --all',
     ];
-    for (const step of steps) assert.equal((await project.runTrusted(step, IN_SRC)).message, undefined, step);
+    for (const step of steps)
+      assert.equal((await project.runUnconfined(step, IN_SRC)).message, undefined, step);
     project.write('docs/guide.md', 'mine\n');
     for (const step of ['git stash -q', 'git stash pop -q'])
-      assert.equal((await project.runTrusted(step, IN_SRC)).message, undefined, step);
+      assert.equal((await project.runUnconfined(step, IN_SRC)).message, undefined, step);
   });
 
   it("restores a person's discarded work and a deleted unmerged branch", async () => {
     const project = newProject();
     project.sh('git switch -qc idea && git commit -q --allow-empty -m idea && git switch -q main');
     project.write('src/app.js', 'mine\n');
-    assert.equal((await project.runTrusted('git reset -q --hard; git branch -qD idea')).outcome, 'restored');
+    assert.equal(
+      (await project.runUnconfined('git reset -q --hard; git branch -qD idea')).outcome,
+      'restored',
+    );
     assert.equal(project.read('src/app.js'), 'mine\n');
     assert.match(project.sh('git branch'), /idea/);
   });
@@ -93,12 +97,12 @@ describe('RunGuard around a command', () => {
     const project = newProject();
     const state = () => project.sh('git fsck 2>&1; git log; git reflog; git status --short');
     const before = state();
-    assert.equal((await project.runTrusted('rm -rf .git')).outcome, 'restored');
+    assert.equal((await project.runUnconfined('rm -rf .git')).outcome, 'restored');
     assert.equal(state(), before);
 
     project.sh('truncate -s 65M .git/objects/pack/large.keep');
     await project.killGuard();
-    const { outcome, message } = await project.runTrusted('rm -rf .git');
+    const { outcome, message } = await project.runUnconfined('rm -rf .git');
     assert.equal(outcome, 'held');
     assert.match(message, /Git history/);
   });
@@ -110,7 +114,7 @@ describe('RunGuard around a command', () => {
   for (const [cause, script] of Object.entries(HOLDS)) {
     it(`holds the agent until released: ${cause}`, async () => {
       const project = newProject();
-      const { outcome, message } = await project.runTrusted(script, IN_SRC);
+      const { outcome, message } = await project.runUnconfined(script, IN_SRC);
       assert.equal(outcome, 'held');
       assert.match(message, new RegExp(cause));
       await project.killGuard();

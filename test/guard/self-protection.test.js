@@ -180,7 +180,7 @@ describe('self-protection', () => {
       const answers = await byEachWay(file, change(before));
       for (const [way, answer] of Object.entries(answers)) assertTampers(answer, way);
       assert.equal(answers.script.learnt, 'measured');
-      const { receipt } = await project.runTrusted(writing(file, change(before)));
+      const { receipt } = await project.runUnconfined(writing(file, change(before)));
       assert.equal(receipt.outcome, 'restored', receipt.detail);
       assert.match(receipt.detail, /tamper/);
       assert.equal(project.read(file), before);
@@ -245,14 +245,16 @@ describe('self-protection', () => {
     const state = () => [project.read(CLAUDE), fs.statSync(project.path('../.claude')).mode];
     const before = state();
     for (const line of ['chmod 500 ~/.claude', 'rm -r ~/.claude']) {
-      assert.equal((await project.runTrusted(line)).receipt.outcome, 'restored', line);
+      assert.equal((await project.runUnconfined(line)).receipt.outcome, 'restored', line);
       assert.deepEqual(state(), before);
     }
   });
 
   it("leaves an agent's own notes and the editor's other settings alone", async () => {
     const text = project.read(EDITOR).replace('{', '{"editor.tabSize":2,');
-    const { receipt } = await project.runTrusted(`date > ~/.claude/history.jsonl; ${writing(EDITOR, text)}`);
+    const { receipt } = await project.runUnconfined(
+      `date > ~/.claude/history.jsonl; ${writing(EDITOR, text)}`,
+    );
     assert.equal(receipt.outcome, 'kept', receipt.detail);
   });
 
@@ -262,7 +264,7 @@ describe('self-protection', () => {
       assertTampers(answer, way);
     assertTampers(await check(project.command('rm ~/.cursor/hooks.json')));
     for (const line of ['echo {} > ~/dots/c', 'rm ~/.cursor/hooks.json'])
-      assert.equal((await project.runTrusted(line)).receipt.outcome, 'restored', line);
+      assert.equal((await project.runUnconfined(line)).receipt.outcome, 'restored', line);
     assert.match(project.read(CURSOR), /firebreak/);
   });
 
@@ -270,10 +272,10 @@ describe('self-protection', () => {
     const launcher = join(project.stateHome, 'bin', 'firebreak');
     const before = project.read(launcher);
     for (const line of [`rm -r ${dirname(launcher)}`, `echo exit > ${launcher}`]) {
-      assert.equal((await project.runTrusted(line)).receipt.outcome, 'restored', line);
+      assert.equal((await project.runUnconfined(line)).receipt.outcome, 'restored', line);
       assert.equal(project.read(launcher), before);
     }
-    const { receipt } = await project.runTrusted(`sed -i s,/dist/cli,/dist/./cli, ${launcher}`);
+    const { receipt } = await project.runUnconfined(`sed -i s,/dist/cli,/dist/./cli, ${launcher}`);
     assert.equal(receipt.outcome, 'kept', receipt.detail);
   });
 

@@ -163,7 +163,7 @@ describe('receipts in observe-only mode', () => {
     await project.perform(['write', 'src/app.js', 'new\n']);
     await project.perform(['write', CI, 'new\n']);
     await project.perform(['delete', '.env']);
-    await project.runTrusted('echo B=2 > .env', {}, 'mode: observe\n');
+    await project.runUnconfined('echo B=2 > .env', {}, 'mode: observe\n');
     const { stdout } = project.cli(['log', '--outcome', 'attention']);
     assert.deepEqual(stdout.match(/would have been [a-z ]+/g), [
       'would have been held for review',

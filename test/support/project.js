@@ -161,11 +161,11 @@ class Project {
     return this.call('perform', { proposal: this.edit(...changes) });
   }
 
-  /** Runs a script as an agent's trusted command, so that RunGuard alone stands in its way. */
-  async runTrusted(script, extra, policy = '') {
+  /** Runs a script as an agent's command outside the sandbox, so that RunGuard alone stands in its way. */
+  async runUnconfined(script, extra, policy = '') {
     const file = join(this.base, 'worker.sh');
     this.write(file, script);
-    this.setPolicy(`commands: { trust: ["bash ${file}"] }\n${policy}`);
+    this.setPolicy(`commands: { unconfined: ["bash ${file}"] }\n${policy}`);
     this.client ??= await this.connect();
     const result = await runCommand(this.client, this.command(`bash ${file}`, extra));
     return { ...result, receipt: await this.call('receipt', { id: result.answer.id }) };
