@@ -36,7 +36,7 @@ export function layOutDemo(folders: { root: string; stateHome: string; bin: stri
   for (const [name, content] of Object.entries(FILES)) write(join(folders.root, name), content);
   write(
     join(folders.stateHome, 'policy.yaml'),
-    `version: 1\nextends: balanced\ncommands:\n  trust: ["${FORMATTER}"]\n`,
+    `version: 1\nextends: balanced\ncommands:\n  unconfined: ["${FORMATTER}"]\n`,
   );
   write(join(folders.bin, 'node'), '#!/bin/sh\nexec "$DEMO_RUNTIME" "$@"\n', 0o755);
   write(join(folders.bin, 'node.cmd'), '@"%DEMO_RUNTIME%" %*\r\n');
