@@ -303,7 +303,7 @@ export const HOME_SCRATCH = atTheTop(...HOME_SCRATCH_FOLDERS);
 
 /** Other programs load what they find in these, so making one is not a tool's private matter. */
 const LOADED_BY_OTHERS =
-  /^\.?(config|local|autostart.*|systemd|environment\.d|applications|dbus-1|git|ssh|fish|z(sh)?|oh-my-.*|bash.*|profile.*|n?vim.*|emacs.*|tmux|direnv|pip|bin|cargo|m2|gradle|ipython|jupyter|node_(modules|libraries)|code.*|vscod.*|firebreak|plasma.*|docker)$/i;
+  /^\.?(config|local|autostart.*|systemd|environment\.d|applications|dbus-1|git|ssh|fish|z|zsh.*|zprofile|zlog(in|out)|oh-my-.*|bash.*|profile.*|n?vim.*|emacs.*|tmux|direnv|pip|bin|cargo|m2|gradle|ipython|jupyter|node_(modules|libraries)|code.*|vscod.*|firebreak|plasma.*|docker)$/i;
 
 /** The hidden folder that a path below HOME lies in, if a tool could have that for its own state. */
 export function toolFolderOf(path: string): string | undefined {
