@@ -65,7 +65,8 @@ function serverNameIn(hello: Buffer): string | undefined {
     at += 2 + hello.readUInt16BE(at);
     at += 1 + hello.readUInt8(at) + 2;
     while (hello.readUInt16BE(at) !== 0) at += 4 + hello.readUInt16BE(at + 2);
-    return hello.toString('latin1', at + 9, at + 9 + hello.readUInt16BE(at + 7)).toLowerCase();
+    const end = at + 9 + hello.readUInt16BE(at + 7);
+    return end > hello.length ? undefined : hello.toString('latin1', at + 9, end).toLowerCase();
   } catch {
     return undefined;
   }
