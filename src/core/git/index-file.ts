@@ -4,22 +4,28 @@ const MODE = 24;
 const OBJECT_ID = 40;
 const FLAGS = 60;
 const EXTENDED = 0x4000;
+const NAME_LENGTH = 0xfff;
 
 /** Each entry's mode, object, flags and name. Undefined for a format that is not read. */
 function entriesOf(index: Buffer): string[] | undefined {
   if (index.length < HEADER_BYTES || index.toString('latin1', 0, 4) !== 'DIRC' || index.readUInt32BE(4) > 3)
     return undefined;
   const entries: string[] = [];
-  for (let at = HEADER_BYTES, left = index.readUInt32BE(8); left > 0; left--) {
+  let at = HEADER_BYTES;
+  for (let left = index.readUInt32BE(8); left > 0; left--) {
     if (at + FLAGS + 2 > index.length) return undefined;
-    const end = index.indexOf(0, at + FLAGS + (index.readUInt16BE(at + FLAGS) & EXTENDED ? 4 : 2));
-    if (end < 0) return undefined;
+    const flags = index.readUInt16BE(at + FLAGS);
+    const start = at + FLAGS + (flags & EXTENDED ? 4 : 2);
+    const end = index.indexOf(0, start);
+    // With longer ids, these bytes are no flags.
+    if (end <= start || Math.min(end - start, NAME_LENGTH) !== (flags & NAME_LENGTH)) return undefined;
     entries.push(
       index.toString('latin1', at + MODE, at + MODE + 4) + index.toString('latin1', at + OBJECT_ID, end),
     );
     at += (end - at + 8) & ~7;
   }
-  return entries;
+  // A split index keeps most of its entries in another file.
+  return index.toString('latin1', at, at + 4) === 'link' ? undefined : entries;
 }
 
 /** Whether two index files stage the same content, and differ at most in what they cache about the disk. */
