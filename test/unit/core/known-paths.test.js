@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict');
 const { Classifier } = require('../../../src/core/policy/classify.ts');
 const known = require('../../../src/core/policy/known-paths.ts');
-const { assertSorts, examples } = require('../../support/examples');
+const { assertMaps, assertSorts, examples } = require('../../support/examples');
 
 const places = { roots: ['/w'], home: '/home/u', temps: [], stateHome: '/state', foldsCase: false };
 const NO_LISTS = { scratch: [], workspace: [], sensitive: [], protected: [] };
@@ -198,4 +198,25 @@ describe('what checkpoints watch under HOME', () => {
       '.config',
     );
   });
+});
+
+describe("a tool's folder under HOME", () => {
+  it('is the hidden folder, or the one in a shared settings folder, that a path lies in', () =>
+    assertMaps(known.toolFolderOf, [
+      ['.mytool', '.mytool'],
+      ['.mytool/state/a.json', '.mytool'],
+      ['.config/mytool/a.json', '.config/mytool'],
+      ['.local/share/mytool/a', '.local/share/mytool'],
+      ['.local/state/mytool', '.local/state/mytool'],
+    ]));
+
+  it("is never a person's folder, an agent's, or one that other programs load from", () =>
+    assertSorts(
+      (path) => known.toolFolderOf(path) === undefined,
+      `notes/a.txt notes/.mytool/a .config .local .local/share .local/bin/a .ssh/config .bashrc .bash_profile .zshrc
+       .zshenv .zprofile .profile .vim/plugin/a .config/autostart/a.desktop .config/systemd/user/a .config/git/config
+       .config/fish/config.fish .config/Code/User/a .local/share/applications/a .local/state/firebreak/a
+       .cargo/config.toml .node_modules/a .claude/a .codex/a .config/husky/init.sh`,
+      '.zig/a .config/gitui/a .binaryen/a',
+    ));
 });
