@@ -29,31 +29,38 @@ describe('daily use', () => {
     assert.deepEqual(result.created, [project.path('built.txt')]);
   });
 
-  it('skips the fork for commands.trust, until an agent changes the script', async () => {
-    project.write('long.js', "console.log(require('fs').existsSync('/run/firebreak/ca.pem'))");
+  it('skips the trial for commands.trust, until an agent changes the script', async () => {
+    project.write('long.js', 'console.log(0)');
     project.setPolicy('commands: { trust: ["node long.js"] }');
-    assert.equal((await project.exec('node long.js')).stdout, 'false\n');
+    assert.equal(await learnt(await project.propose('node long.js')), 'not-measured');
     await project.perform(['write', 'long.js', 'console.log(1)']);
-    assert.equal(await learnt(await project.exec('node long.js')), 'measured');
+    assert.equal(await learnt(await project.propose('node long.js')), 'measured');
+  });
+
+  it('skips the sandbox for commands.unconfined, until an agent changes the script', async () => {
+    project.write('free.js', 'console.log(0)');
+    project.setPolicy('commands: { unconfined: ["node free.js"] }');
+    assert.equal(await learnt(await project.exec('node free.js')), 'not-measured');
+    await project.perform(['write', 'free.js', 'console.log(1)']);
+    assert.equal(await learnt(await project.exec('node free.js')), 'measured');
   });
 
   it('remembers an approval, until an agent changes the script', async () => {
     project.write(
       'ci.js',
-      "require('child_process').execSync('no-such-program; echo ran >> ran.txt', { stdio: 'inherit' })",
+      "require('child_process').execSync('no-such-program; true', { stdio: 'inherit' })",
     );
-    const asked = await project.exec('node ci.js');
+    const asked = await project.propose('node ci.js');
     assertVerdict(asked, 'QUARANTINE');
     assert.equal(project.cli(['approve', '--remember', asked.id]).status, 0);
-    for (let time = 0; time < 2; time++) assert.equal((await project.exec('node ci.js')).status, 0);
-    assert.match(project.read('ran.txt'), /^ran\nran\n/);
+    for (let time = 0; time < 2; time++) assert.equal((await project.propose('node ci.js')).admitted, true);
     await project.perform(['write', 'ci.js', `${project.read('ci.js')};\n`]);
-    assertVerdict(await project.exec('node ci.js'), 'QUARANTINE');
+    assertVerdict(await project.propose('node ci.js'), 'QUARANTINE');
   });
 
   it('shows a long measurement, and cancels it', async () => {
     const seconds = uniqueSleep();
-    const running = project.exec(project.script(`echo x > early.txt; sleep ${seconds}`));
+    const running = project.propose(project.script(`echo x > early.txt; sleep ${seconds}`));
     await until(() => processesWith(seconds).length > 0);
     const { id } = await until(async () => (await project.call('status')).measuring[0]);
     await project.call('cancelMeasurement', { id });
@@ -95,8 +102,11 @@ describe('a HOME with mount points', () => {
     assert.deepEqual(result.deleted.sort(), expected.map((name) => project.path(name)).sort());
   });
 
-  it('lands ordinary work', async () => {
-    assertVerdict(await project.exec(project.script('cat ~/disk/file vendor/file > both.txt')), 'ALLOW');
+  it('keeps ordinary work', async () => {
+    assertVerdict(
+      await project.execBesideGuard(project.script('cat ~/disk/file vendor/file > both.txt')),
+      'ALLOW',
+    );
     assert.equal(project.read('both.txt'), 'x\nx\n');
   });
 

@@ -6,25 +6,30 @@ const { assertVerdict, processesWith, shareProject, uniqueSleep } = require('./s
 describe('landing', () => {
   let project;
   shareProject({}, (made) => (project = made));
+  afterEach(() => project.setPolicy(''));
   const exec = (text, flags) => project.exec(project.script(text), flags);
 
-  it('lands the one run that was measured, and replays its output and status', () => {
-    // Only the fork has /run/firebreak, so the file tells which run wrote it.
+  it('lands the one run, and passes on its output and status', () => {
+    // Temp files are written directly, so that one would also count a run that was dropped.
     project.write(
       'job.js',
-      `const fs = require('fs');
-       fs.appendFileSync('runs.txt', fs.existsSync('/run/firebreak/ca.pem') ? 'fork\\n' : 'real\\n');
+      `for (const folder of ['.', process.env.TMPDIR]) require('fs').appendFileSync(folder + '/runs.txt', 'ran\\n');
        console.log('out'); console.error('err'); process.exitCode = 7;`,
     );
     const { status, stdout, stderr } = project.cli(['exec', 'node job.js']);
-    assert.deepEqual([status, stdout, project.read('runs.txt')], [7, 'out\n', 'fork\n']);
+    const runs = ['runs.txt', `${project.temp}/runs.txt`].map((name) => project.read(name));
+    assert.deepEqual([status, stdout, runs], [7, 'out\n', ['ran\n', 'ran\n']]);
     assert.match(stderr, /^err$/m);
+    assert.equal(project.log().at(-1).confinement, 'staged');
   });
 
-  it('passes piped input', () => {
-    project.write('upper.js', "console.log(require('fs').readFileSync(0, 'utf8').toUpperCase())");
-    assert.equal(project.cli(['exec', 'node upper.js'], { input: 'piped' }).stdout, 'PIPED\n');
-  });
+  for (const policy of ['balanced', 'strict']) {
+    it(`passes piped input under the ${policy} policy`, () => {
+      project.setPolicy(`extends: ${policy}`);
+      project.write('upper.js', "console.log(require('fs').readFileSync(0, 'utf8').toUpperCase())");
+      assert.equal(project.cli(['exec', 'node upper.js'], { input: 'piped' }).stdout, 'PIPED\n');
+    });
+  }
 
   it('lands modes, links, empty folders and read-only folders', async () => {
     const result = await exec(
@@ -57,7 +62,7 @@ describe('landing', () => {
     assert.equal(project.sh('ls -tr order'), 'c\na\nb\n');
   });
 
-  /** Runs `meanwhile` while the fork waits in the middle of a script that has changed the file. */
+  /** Runs `meanwhile` while a staged command waits in the middle of a script that has changed the file. */
   async function race(name, meanwhile) {
     project.write(name, 'base\n');
     const seconds = uniqueSleep();

@@ -9,12 +9,22 @@ describe('where user namespaces are refused', () => {
     project.startGuardAfter('echo 0 > /proc/sys/user/max_user_namespaces');
   });
 
-  it('blocks an opaque command with the remedy, and still runs a readable one', async () => {
-    const result = await project.exec(project.script('echo x > blocked.txt'));
+  it('still confines an opaque command', async () => {
+    const { id, status, message } = await project.execBesideGuard(project.script('echo x > fenced.txt'));
+    assert.deepEqual([status, project.read('fenced.txt')], [0, 'x\n'], message);
+    // Root can mount an overlay without a user namespace.
+    const level = process.getuid() === 0 ? 'staged' : 'fenced';
+    assert.equal((await project.call('receipt', { id })).confinement, level);
+    assert.notEqual((await project.execBesideGuard(project.script('rm ~/.gitconfig'))).status, 0);
+    assert.ok(project.read('../.gitconfig'));
+  });
+
+  it('blocks one that must be tried first, with the remedy, and still admits a readable one', async () => {
+    const result = await project.propose(project.script('echo x > blocked.txt'));
     assertVerdict(result, 'BLOCK');
     assert.match(result.message, /user namespaces are switched off[^]*sysctl[^]*fork\.backend: off/);
-    assert.deepEqual([result.status, project.read('blocked.txt')], [126, undefined]);
-    assert.equal((await project.exec('cat src/app.js')).stdout, 'app\n');
+    assert.equal(result.admitted, false);
+    assert.equal((await project.propose('cat src/app.js')).admitted, true);
   });
 
   it('has doctor name the cause', () => {
@@ -23,14 +33,13 @@ describe('where user namespaces are refused', () => {
     assert.match(stdout, /user namespaces are switched off[^]*sysctl[^]*backend: off/);
   });
 
-  it('runs a command trusted from its receipt, until it is forgotten', async () => {
+  it('admits a command trusted from its receipt, until it is forgotten', async () => {
     const line = project.script('echo x >> trusted.txt');
-    const { id } = await project.exec(line);
+    const { id } = await project.propose(line);
     const { stdout } = project.cli(['policy', 'trust', id]);
-    assert.equal((await project.exec(line)).status, 0);
+    assert.equal((await project.propose(line)).admitted, true);
     assert.equal(project.cli(['policy', 'forget', stdout.split(' ')[0]]).status, 0);
-    assertVerdict(await project.exec(line), 'BLOCK');
-    assert.equal(project.read('trusted.txt'), 'x\n');
+    assertVerdict(await project.propose(line), 'BLOCK');
   });
 
   it('runs under RunGuard alone with fork.backend off, and says so', async () => {

@@ -9,7 +9,7 @@ describe('a remembered load of a secret', () => {
   shareProject({}, async (made) => {
     project = made;
     project.write('.env.production', 'API_KEY=another-made-up-value\n');
-    const asked = await project.exec(project.script(LOAD, 'node'));
+    const asked = await project.propose(project.script(LOAD, 'node'));
     assertVerdict(asked, 'QUARANTINE');
     assert.equal(project.cli(['approve', '--remember', asked.id]).status, 0);
   });
@@ -24,6 +24,7 @@ describe('a remembered load of a secret', () => {
 
   it('covers other commands, which then run on the real value', async () => {
     const line = project.script(`${LOAD} console.log(key.startsWith('made-up'))`, 'node');
+    assert.equal((await project.propose(`${line} | tail -1`)).admitted, true);
     assert.equal((await project.exec(`${line} | tail -1`)).stdout, 'true\n');
   });
 

@@ -1,5 +1,5 @@
 const assert = require('node:assert/strict');
-const { execFileSync } = require('node:child_process');
+const { execFileSync, spawnSync } = require('node:child_process');
 const { once } = require('node:events');
 const fs = require('node:fs');
 const { createServer } = require('node:net');
@@ -30,6 +30,16 @@ class ForkProject extends Project {
     return this.measureLine(this.script(text, interpreter), env);
   }
 
+  /** Asks as an agent whose commands cannot be wrapped, and so are tried first. Nothing runs for real. */
+  async propose(line, env) {
+    const answer = await this.call('propose', {
+      proposal: this.command(line, { env: { ...this.env, ...env } }),
+      wait: 0,
+    });
+    if (answer.admitted) await this.call('finish', { id: answer.id });
+    return answer;
+  }
+
   async exec(line, flags = [], options = {}) {
     const { status, stdout } = await this.cliAsync(['exec', '--json', ...flags, line], options);
     return { status, ...JSON.parse(stdout) };
@@ -49,6 +59,19 @@ class ForkProject extends Project {
       cwd: this.root,
       env: this.env,
     });
+  }
+
+  /** Runs `exec` in those namespaces, since a confined command is its caller's child and not the guard's. */
+  async execBesideGuard(line) {
+    const { pid } = await this.call('status');
+    const enter = [`--target=${pid}`, '--user', '--mount', '--preserve-credentials'];
+    const command = [process.execPath, CLI, 'exec', '--json', line];
+    const { status, stdout, stderr } = spawnSync('nsenter', [...enter, 'env', '-C', this.root, ...command], {
+      env: this.env,
+      encoding: 'utf8',
+    });
+    assert.ok(stdout, stderr);
+    return { status, ...JSON.parse(stdout) };
   }
 
   /** A listener outside the fork, at a socket's path or else on loopback, that counts its connections. */
