@@ -20,7 +20,7 @@ class ReadingProject extends Project {
 
   /** Has an agent write a file, so that it counts as an agent's own work. */
   agentWrites(name, text) {
-    return this.guard.pipeline.submit(this.edit(['write', name, text]), {
+    return this.guard.pipeline.begin(this.edit(['write', name, text]), {
       executor: 'sink',
       gone: Promise.resolve(),
     });
