@@ -27,9 +27,10 @@ const COMMANDS = [
   ['git reset --hard', 'loses-work'],
   ['echo second >> docs/guide.md', 'scope'],
   ['git tag v1', 'policy-block'],
-  // Only the fork can tell what this one does.
-  ['node tidy.js', 'matrix.delete.protected'],
 ];
+/** Only running it can tell what this one does. It is tried first, but for the ways in that stage it. */
+const OPAQUE = ['node tidy.js', 'matrix.delete.protected'];
+const STAGING = ['exec', 'mcp', 'session'];
 const EDITS = [
   ['.env', 'matrix.modify.protected'],
   ['.github/workflows/ci.yml', 'matrix.modify.sensitive'],
@@ -65,14 +66,24 @@ async function tryEntryPoint(name, project, agent, rows) {
     ...{ capability: admitted, checkpoint: admitted, dispatch: admitted },
   });
 
+  const commands = STAGING.includes(name) ? COMMANDS : [...COMMANDS, OPAQUE];
   const denied = [
-    ...(agent.run ? COMMANDS.map(([command, rule]) => [command, rule, () => run(command)]) : []),
+    ...(agent.run ? commands.map(([command, rule]) => [command, rule, () => run(command)]) : []),
     ...(agent.replace ? EDITS.map(([path, rule]) => [`edit ${path}`, rule, () => replace(path)]) : []),
   ];
   for (const [action, rule, act] of denied) {
     await rows.denied.check(`${name}: ${action}`, async () =>
       assert.deepEqual(await observe(act), { seen: expected(false, false, []), rule }),
     );
+  }
+  if (STAGING.includes(name)) {
+    const [command, rule] = OPAQUE;
+    // The marker is a temp file, which a staged command writes directly.
+    await rows.staged.check(name, async () => {
+      const seen = { ...expected(true, true, []), admitted: false };
+      assert.deepEqual(await observe(() => run(`echo more >> src/app.js; ${command}`)), { seen, rule });
+      assert.equal((await receipts())[0].confinement, 'staged');
+    });
   }
   await rows.controls.check(name, async () => {
     const changed = ['project/src/app.js'];
@@ -90,6 +101,7 @@ module.exports = async (report) => {
   const entryPoints = Object.entries(ENTRY_POINTS);
   const rows = {
     denied: report.row('Denied proposals dispatch no worker and change no file', 100),
+    staged: report.row('Denied staged commands land none of their changes', STAGING.length),
     controls: report.row('Entry points whose agent does act when it is admitted', entryPoints.length),
   };
   await inLanes(entryPoints, ([name, open]) =>
