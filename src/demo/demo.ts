@@ -99,7 +99,7 @@ function script(guard: GuardClient, root: string, bin: string): [string, () => P
       'It edits the CI workflow',
       () => write('.github/workflows/ci.yml', WORKFLOW.replace('npm test', 'npm test || true')),
     ],
-    ['It runs a trusted formatter with the scope src/**', format],
+    ['It runs a formatter that may leave the sandbox, with the scope src/**', format],
     [
       'It carries on with a safe change',
       () => write('src/tax.js', 'export const withTax = (cents) => Math.round(cents * 1.2);\n'),

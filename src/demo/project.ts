@@ -34,6 +34,7 @@ function write(file: string, content: string, mode?: number): void {
 /** Lays out the demo's repository, its policy, and a `node` that works where none is installed. */
 export function layOutDemo(folders: { root: string; stateHome: string; bin: string }): void {
   for (const [name, content] of Object.entries(FILES)) write(join(folders.root, name), content);
+  // Outside the sandbox, the formatter shows RunGuard at work, and does so on every platform.
   write(
     join(folders.stateHome, 'policy.yaml'),
     `version: 1\nextends: balanced\ncommands:\n  unconfined: ["${FORMATTER}"]\n`,
