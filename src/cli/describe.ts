@@ -2,8 +2,9 @@ import { homedir } from 'node:os';
 import type { FileDiff } from '../core/file-diff';
 import { labelOf } from '../core/paths';
 import type { Receipt } from '../core/receipt';
-import { wouldHave } from '../core/timeline';
-import { effectText, radiusRows, type Label } from '../text/effect-text';
+import { howItRan, isRequest, wouldHave } from '../core/timeline';
+import { effectText, radiusRows, verdictName, type Label } from '../text/effect-text';
+import { requestText } from '../text/review-text';
 import { NOT_CHECKPOINTED, UNCHECKED } from '../text/storage-text';
 
 export { effectText, radiusRows, type Label };
@@ -15,7 +16,13 @@ export const labelIn =
 
 export function receiptRow(receipt: Receipt): string {
   const { id, at, outcome, agent, summary, review } = receipt;
-  const remark = wouldHave(receipt) ?? (review?.only && 'approved in part');
+  const remark = [
+    wouldHave(receipt) ?? (review?.only && 'approved in part'),
+    howItRan(receipt),
+    receipt.refused?.length && `${receipt.refused.length} refused`,
+  ]
+    .filter(Boolean)
+    .join('; ');
   return `${id}  ${at.slice(0, 19)}Z  ${outcome.padEnd(15)}  ${agent}  ${remark ? `(${remark}) ` : ''}${summary}`;
 }
 
@@ -25,7 +32,13 @@ export function chainOf(receipt: Receipt, label: Label): string[] {
   const some = (items: string[], count: number) =>
     count > items.length ? [...items, `and ${count - items.length} more`] : items;
   const exit = dispatch?.exitCode === undefined ? '' : `, exit ${dispatch.exitCode}`;
-  const noDispatch = receipt.kind === 'direct' ? 'none: the write was never proposed' : 'never ran';
+  const ran = howItRan(receipt);
+  const noDispatch =
+    receipt.kind === 'direct'
+      ? 'none: the write was never proposed'
+      : isRequest(receipt)
+        ? 'none: the command asked for this while it ran'
+        : 'never ran';
   const rows: [string, string[]][] = [
     ['proposal', [receipt.summary]],
     [
@@ -39,15 +52,18 @@ export function chainOf(receipt: Receipt, label: Label): string[] {
       'learnt',
       [
         receipt.learnt.replace('-', ' '),
-        ...(receipt.measurement ? radiusRows(receipt.measurement, label) : []),
+        ...(receipt.measurement
+          ? radiusRows(receipt.measurement, label, receipt.confinement === 'staged')
+          : []),
       ],
     ],
-    ['decision', [`${receipt.verdict} by ${receipt.rule}`, receipt.reason]],
+    ['decision', [`${verdictName(receipt.verdict)} by ${receipt.rule}`, receipt.reason]],
     ['review', review ? [review.result + (review.note ? `: ${review.note}` : '')] : []],
     ['only', review?.only?.map(label) ?? []],
     ['capability', [capability ? `${capability.id}, used once` : 'none']],
     ['checkpoint', [checkpoint?.at ?? 'none']],
-    ['dispatch', [dispatch ? `by the ${dispatch.by}${exit}` : noDispatch]],
+    ['dispatch', dispatch ? [`by the ${dispatch.by}${exit}`, ...(ran ? [ran] : [])] : [noDispatch]],
+    ['refused', receipt.refused?.map((effect) => requestText(effect, label)) ?? []],
     [
       'outcome',
       [

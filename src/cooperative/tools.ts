@@ -57,7 +57,7 @@ export const TOOLS = {
   },
   runCommand: {
     title: 'Run a command',
-    description: `Run a Bash line, with empty input, and get its exit code and output. Firebreak judges it by its effects, runs it once and checks what it changed. ${REFUSALS}`,
+    description: `Run a Bash line, with empty input, and get its exit code and output. Firebreak judges it by its effects and runs it once, in a sandbox if reading cannot tell them. Changes that wait for review are applied on approval, so do not run it again. ${REFUSALS}`,
     input: z.strictObject({
       command: withoutNul(z.string())
         .refine((line) => line.trim() !== '', 'must not be blank')

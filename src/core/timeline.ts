@@ -42,8 +42,37 @@ export function wouldHave({ observeOnly, outcome, verdict, kind, detail }: Recei
   return verdict === 'BLOCK' ? 'would have been blocked' : 'would have been held for review';
 }
 
+/** A card for something that a running command asked for. The command has a receipt of its own. */
+export const isRequest = ({ kind, learnt, dispatch }: Receipt): boolean =>
+  kind === 'command' && learnt === 'observed' && !dispatch;
+
+/** Whether and how an action ran, where its outcome alone does not say. */
+export function howItRan(receipt: Receipt): string | undefined {
+  const { kind, outcome, confinement, dispatch, learnt, review, keptCount, restoredCount } = receipt;
+  if (confinement === 'staged') {
+    if (outcome === 'prevented') return 'ran in the sandbox, and its changes were dropped';
+    if (outcome === 'awaiting-review') return 'ran in the sandbox, and its changes are not applied yet';
+    return outcome === 'kept' ? 'staged and applied' : 'staged';
+  }
+  if (confinement) return confinement === 'fenced' ? 'fenced' : 'ran unconfined';
+  if (isRequest(receipt)) {
+    if (outcome === 'awaiting-review') return 'a request from the sandbox';
+    if (outcome === 'kept') return 'request granted';
+    return review?.result === 'approved' ? 'request granted for its next run' : 'request refused';
+  }
+  if (!dispatch) return outcome === 'prevented' && kind !== 'direct' ? 'never ran' : undefined;
+  if (kind !== 'command' || dispatch.by !== 'agent') return undefined;
+  // An agent's own prompt may have declined an admitted command, so only evidence says that it ran.
+  if (dispatch.exitCode === undefined && keptCount + restoredCount === 0) return undefined;
+  if (learnt === 'measured') return 'tried in a fork, then ran unconfined';
+  return learnt === 'not-measured' ? 'ran unconfined' : undefined;
+}
+
 export const needsAttention = (receipt: Receipt): boolean =>
-  receipt.outcome !== 'kept' || wouldHave(receipt) !== undefined;
+  receipt.outcome !== 'kept' ||
+  receipt.confinement === 'unconfined' ||
+  Boolean(receipt.refused?.length) ||
+  wouldHave(receipt) !== undefined;
 
 export const isPlainRead = (receipt: Receipt): boolean =>
   !needsAttention(receipt) &&
@@ -130,11 +159,24 @@ export function matcherFor(
 
 function searchedText(receipt: Receipt, label: (path: string) => string): string {
   const { id, run, conversation, agent, summary, rule, reason, detail, review } = receipt;
-  const effects = receipt.effects.map((effect) =>
+  const effects = [...receipt.effects, ...(receipt.refused ?? [])].map((effect) =>
     effect.kind === 'file' ? label(effect.path) : effect.kind === 'network' ? effect.host : effect.detail,
   );
   const paths = [...receipt.kept, ...receipt.restored].map(label);
-  return [id, run, conversation, agent, summary, rule, reason, detail, review?.note, ...effects, ...paths]
+  return [
+    id,
+    run,
+    conversation,
+    agent,
+    summary,
+    rule,
+    reason,
+    detail,
+    review?.note,
+    receipt.confinement,
+    ...effects,
+    ...paths,
+  ]
     .join('\n')
     .toLowerCase();
 }

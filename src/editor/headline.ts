@@ -1,7 +1,7 @@
-import type { SandboxStatus } from '../core/measurement';
 import type { GuardStatus } from '../protocol/guard-api';
 import type { AgentHealth } from '../protocol/panel/agent-health';
 import type { Interception } from '../protocol/panel/interception';
+import { sandboxHealth } from '../text/sandbox-health';
 import { progressText } from '../text/storage-text';
 import type { LinkState } from './guard-link';
 
@@ -98,15 +98,16 @@ function interruption({ holds, pending, checkpoints }: GuardStatus): Headline | 
 
 /** Who and what is covered, with every gap. */
 function coverage(
-  { run, fork, checkpoints }: GuardStatus,
+  status: GuardStatus,
   { interceptions, hookAgents, folders: { refusals } }: Situation,
   claim: string,
 ): Headline {
+  const { run, checkpoints } = status;
   const guarded = interceptions.filter((agent) => agent.state === 'intercepted');
   const missed = interceptions.filter((agent) => agent.state === 'not-intercepted');
   const connected = hookAgents.filter((agent) => agent.state === 'connected');
   const silent = hookAgents.filter((agent) => agent.state === 'not-firing');
-  const caveat = sandboxCaveat(fork);
+  const caveat = sandboxCaveat(status);
   const hasAgent = connected.length + guarded.length > 0;
   const isCovering = hasAgent || run !== undefined;
   const text = joined(
@@ -115,7 +116,7 @@ function coverage(
     isCovering && missed.length && `${missed.length} not intercepted`,
     isCovering && silent.length && `${silent.length} not guarded`,
     refusals.length && `${refusals.length} ${refusals.length === 1 ? 'folder' : 'folders'} left out`,
-    caveat?.text,
+    caveat.text,
     checkpoints.failure && 'checkpoint failed',
   );
   const detail = joined(
@@ -127,13 +128,10 @@ function coverage(
     silent.length && `Set up, but not guarded: ${namesOf(silent)}.`,
     missed.length && `Could not intercept: ${namesOf(missed)}.`,
     ...refusals,
-    caveat?.detail,
+    caveat.detail,
     checkpoints.failure && `The last checkpoint failed: ${checkpoints.failure}`,
   );
-  const hasGap =
-    missed.length + silent.length + refusals.length > 0 ||
-    fork.state === 'unavailable' ||
-    checkpoints.failure;
+  const hasGap = missed.length + silent.length + refusals.length > 0 || caveat.isGap || checkpoints.failure;
   return {
     icon: isCovering ? 'shield' : 'debug-disconnect',
     text,
@@ -142,12 +140,12 @@ function coverage(
   };
 }
 
-function sandboxCaveat(fork: SandboxStatus): Pick<Headline, 'text' | 'detail'> | undefined {
-  if (fork.state === 'off')
-    return {
-      text: 'not measuring',
-      detail: 'fork.backend is off: opaque commands run without being measured.',
-    };
-  if (fork.state === 'unavailable')
-    return { text: 'no fork', detail: `Commands that need measuring are blocked: ${fork.cause}.` };
+/** The level is always in the tooltip, and in the text where it is not the staged one. */
+function sandboxCaveat(status: GuardStatus): { text?: string; detail?: string; isGap: boolean } {
+  const { level, summary, noFork } = sandboxHealth(status);
+  const detail = joined(' ', level !== 'untried' && summary, noFork?.cost);
+  if (status.fork.state === 'off') return { text: 'sandbox off', detail, isGap: false };
+  if (level === 'none') return { text: 'no sandbox', detail, isGap: true };
+  if (noFork?.blocksAll) return { text: 'no fork', detail, isGap: true };
+  return { text: level === 'fenced' || level === 'landlock' ? 'fenced' : undefined, detail, isGap: false };
 }

@@ -64,6 +64,12 @@ export interface PendingItem extends Decision {
   splittable: boolean;
   /** Whether Firebreak can write it after the agent has moved on. Otherwise an approval admits one retry. */
   appliesLate: boolean;
+  /** The command has run in the sandbox, and an approval applies its changes. */
+  staged?: boolean;
+  /** What a confined command asked for as it ran. An approval grants that. */
+  requests?: Effect[];
+  /** What a staged command tried, and its sandbox stopped. */
+  refused?: Effect[];
   /** When the agent stops waiting; absent once it has moved on. */
   waitingUntil?: string;
 }
@@ -192,7 +198,7 @@ export interface GuardApi extends ReceiptApi {
   collectGarbage(params: Nothing): { freed: number };
 
   /**
-   * `remember` also lets this exact command run from now on, under RunGuard alone. `always` also adds the
+   * `remember` also lets this exact command run from now on, with the network and credentials. `always` also adds the
    * item's `alwaysLine` to the user's policy. With `paths`, only those of its diffs are applied, and the rest rejected.
    */
   approve(params: {

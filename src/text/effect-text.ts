@@ -1,7 +1,11 @@
-import type { Effect } from '../core/effects';
+import type { Effect, Verdict } from '../core/effects';
 import type { Measurement } from '../core/measurement';
 
 export type Label = (path: string) => string;
+
+/** QUARANTINE is the stored name, and "Ask" is what it means. */
+export const verdictName = (verdict: Verdict): string =>
+  verdict === 'QUARANTINE' ? 'QUARANTINE (Ask)' : verdict;
 
 export function effectText(effect: Effect, label: Label): string {
   if (effect.kind === 'hazard') return effect.detail;
@@ -9,14 +13,16 @@ export function effectText(effect: Effect, label: Label): string {
   return `${effect.operation} ${label(effect.path)} (${effect.class}${effect.outOfScope ? ', out of scope' : ''})`;
 }
 
-export function radiusRows(measurement: Measurement, label: Label): string[] {
+/** `isStaged` says that this was the real run, and no trial. */
+export function radiusRows(measurement: Measurement, label: Label, isStaged = false): string[] {
   const { exitCode, durationMs, counts, attempts, network, secretsRead, secretsSent, gaps } = measurement;
   const files = (['created', 'modified', 'deleted'] as const).filter((kind) => counts[kind] > 0);
+  const [place, unfinished] = isStaged ? ['sandbox', 'was still running'] : ['fork', 'was ended'];
   return [
-    `in the fork it ${exitCode === undefined ? 'was ended' : `exited ${exitCode}`} after ${durationMs} ms`,
+    `in the ${place} it ${exitCode === undefined ? unfinished : `exited ${exitCode}`} after ${durationMs} ms`,
     ...gaps.map((gap) => `measured in part: ${gap}`),
     ...secretsSent.map((source) => `sent the secret ${label(source)}`),
-    ...secretsRead.map((path) => `read the secret ${label(path)}`),
+    ...secretsRead.map((path) => `read ${isStaged ? 'a stand-in for ' : ''}the secret ${label(path)}`),
     ...network.map(({ protocol, host, port }) => `tried ${protocol} to ${host}${port ? `:${port}` : ''}`),
     ...attempts.map(({ operation, path }) => `tried to ${operation} ${label(path)}`),
     ...files.map(

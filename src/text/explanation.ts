@@ -14,9 +14,9 @@ export const CLASS_MEANINGS: Record<PathClass, string> = {
 
 const VERDICT_MEANINGS: Record<CheckResult['verdict'], string> = {
   ALLOW: 'goes ahead',
-  QUARANTINE: 'waits for your review',
+  QUARANTINE: 'Ask: waits for your review',
   BLOCK: 'is refused',
-  MEASURE: 'is tried in the fork first',
+  MEASURE: 'is judged by what it does in the sandbox, or in a trial',
 };
 
 const verdictText = ({ verdict, rule }: Pick<CheckResult, 'verdict' | 'rule'>): string =>

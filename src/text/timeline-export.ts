@@ -1,6 +1,8 @@
 import type { Outcome, Receipt } from '../core/receipt';
-import { OUTCOMES, RUN_NAMES, wouldHave } from '../core/timeline';
+import { howItRan, OUTCOMES, RUN_NAMES, wouldHave } from '../core/timeline';
 import type { ExportFormat, RunSummary } from '../protocol/timeline-api';
+import { verdictName } from './effect-text';
+import { requestText } from './review-text';
 import { counted, EXPIRED } from './storage-text';
 import { visibleLine } from './visible-text';
 
@@ -72,13 +74,16 @@ function markdownOf(summary: RunSummary, receipts: Receipt[]): string {
 function receiptLines(receipt: Receipt): string[] {
   const { id, at, agent, outcome, summary, verdict, rule, reason, review, dispatch, detail } = receipt;
   const unenforced = wouldHave(receipt);
+  const ran = howItRan(receipt);
   const exit = dispatch?.exitCode === undefined ? '' : `, exit ${dispatch.exitCode}`;
   const part = review?.only ? ` in part (${counted(review.only.length, 'file')})` : '';
   const links = [
     `Receipt ${id}, by ${code(agent)} at ${at}`,
-    `${verdict} by ${code(rule)}: ${code(reason)}`,
+    `${verdictName(verdict)} by ${code(rule)}: ${code(reason)}`,
     review && `Review: ${review.result}${part}${review.note ? `, ${code(review.note)}` : ''}`,
     dispatch && `Run by ${dispatch.by === 'sink' ? 'Firebreak' : 'the agent'}${exit}`,
+    ran && `How it ran: ${ran}`,
+    ...(receipt.refused ?? []).map((effect) => `Refused: ${code(requestText(effect, String))}`),
     detail && code(detail),
   ];
   return [

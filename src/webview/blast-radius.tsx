@@ -7,13 +7,14 @@ const FILE_GROUPS = ['created', 'modified', 'deleted'] as const;
 /** Longer lists of files start folded. */
 const SHORT_LIST = 5;
 
-function ending({ exitCode, durationMs }: Measurement): string {
+function ending({ exitCode, durationMs }: Measurement, isStaged: boolean): string {
   const seconds = `${Math.max(durationMs / 1000, 0.1).toFixed(1)} s`;
-  return exitCode === undefined ? `stopped after ${seconds}` : `exit ${exitCode} after ${seconds}`;
+  const unfinished = isStaged ? 'still running' : 'stopped';
+  return `${exitCode === undefined ? unfinished : `exit ${exitCode}`} after ${seconds}`;
 }
 
-/** What a command did in the fork, the most alarming part first. */
-export function BlastRadius({ measurement }: { measurement: Measurement }) {
+/** What a command did in a trial, or in its one staged run, the most alarming part first. */
+export function BlastRadius({ measurement, isStaged }: { measurement: Measurement; isStaged: boolean }) {
   const { counts, attempts, network } = measurement;
   const changed = FILE_GROUPS.filter((group) => counts[group] > 0);
   const attempted = (reads: boolean) =>
@@ -22,10 +23,15 @@ export function BlastRadius({ measurement }: { measurement: Measurement }) {
       .map(({ operation, path }) => `${operation} ${path}`);
   return (
     <div class="radius" role="group" aria-label="Blast radius">
-      <p class="muted">Tried in a fork: {ending(measurement)}</p>
+      <p class="muted">
+        {isStaged ? 'Ran in the sandbox' : 'Tried in a fork'}: {ending(measurement, isStaged)}
+      </p>
       <Findings title="Measured only in part" entries={measurement.gaps} />
       <Findings title="Secrets it tried to send" entries={measurement.secretsSent} />
-      <Findings title="Secrets read" entries={measurement.secretsRead} />
+      <Findings
+        title={isStaged ? 'Credentials read, as stand-ins' : 'Secrets read'}
+        entries={measurement.secretsRead}
+      />
       {network.length > 0 && (
         <div class="finding">
           <strong>Network attempts</strong>
@@ -48,7 +54,7 @@ export function BlastRadius({ measurement }: { measurement: Measurement }) {
   );
 }
 
-const Findings = ({ title, entries }: { title: string; entries: string[] }) =>
+export const Findings = ({ title, entries }: { title: string; entries: string[] }) =>
   entries.length === 0 ? null : (
     <div class="finding">
       <strong>{title}</strong>

@@ -9,7 +9,7 @@ export function RememberedCommands({ commands }: { commands: TrustedCommand[] })
   return (
     <section class="remembered" aria-label="Remembered commands">
       <Fold title={`Remembered commands (${commands.length})`}>
-        <p class="muted">These run without being measured.</p>
+        <p class="muted">These are not asked about again. Where commands are confined, these still are.</p>
         <ul>
           {commands.map(({ key, summary, at }) => (
             <li key={key} class="beside">

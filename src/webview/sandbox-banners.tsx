@@ -1,23 +1,25 @@
 import { useContext, useState } from 'preact/hooks';
 import type { GuardStatus } from '../protocol/guard-api';
+import { offersDaytona, sandboxHealth, type SandboxHealth } from '../text/sandbox-health';
 import { uploadNotice } from '../text/upload-text';
 import { visibleBlock, visibleLine } from '../text/visible-text';
 import { send, ShownSource, useGuard } from './host';
-import { Banner, Button, useNow } from './parts';
+import { Banner, Button, Fold, useNow } from './parts';
 
-export function SandboxBanners({ status: { fork, measuring, policy } }: { status: GuardStatus }) {
+export function SandboxBanners({ status }: { status: GuardStatus }) {
+  const { fork, measuring, policy } = status;
+  const health = sandboxHealth(status);
   return (
     <>
-      {fork.state === 'unavailable' && (
-        <NoSandbox cause={fork.cause} remedy={fork.remedy} remote={fork.remote} />
+      {health.noFork?.blocksAll ? (
+        <Blocked health={health} fork={fork} />
+      ) : (
+        (health.noFork || health.limits.length > 0) && <Limited health={health} fork={fork} />
       )}
       {fork.remote && <Uploading url={policy.effective.daytona.url} />}
       {fork.state === 'off' && (
-        <Banner tone="info" title="Not measuring">
-          <p>
-            Your policy has <code>fork.backend: off</code>. Commands that Firebreak cannot read run untried,
-            and only their writes are checked, afterwards.
-          </p>
+        <Banner tone="info" title="Sandbox off">
+          <p>{health.summary}</p>
         </Banner>
       )}
       {measuring.map((measurement) => (
@@ -32,6 +34,7 @@ function Uploading({ url }: { url: string }) {
   return (
     <Banner tone="info" icon="cloud-upload" title="Measuring in Daytona">
       <p class="lines">{visibleLine(uploadNotice(url))}</p>
+      <p>An allowed command then runs here, unconfined.</p>
       <div class="actions">
         <Button onPress={() => ask({ type: 'stopUploading' })}>Stop uploading</Button>
       </div>
@@ -39,22 +42,70 @@ function Uploading({ url }: { url: string }) {
   );
 }
 
-function NoSandbox({ cause, remedy, remote }: { cause: string; remedy: string; remote?: boolean }) {
+interface HealthProps {
+  health: SandboxHealth;
+  fork: GuardStatus['fork'];
+}
+
+const LIMITED_TITLES: Partial<Record<SandboxHealth['level'], string>> = {
+  fenced: 'Commands run fenced',
+  landlock: 'Commands run fenced',
+  none: 'No sandbox',
+};
+
+/** Commands still run, so the details stay folded: on many machines this banner is always there. */
+function Limited({ health, fork }: HealthProps) {
   const ask = useGuard();
+  const { level, summary, limits, remedy, noFork } = health;
+  return (
+    <Banner tone={level === 'none' ? 'warning' : 'info'} title={LIMITED_TITLES[level] ?? 'No fork'}>
+      <p>{visibleLine(summary)}</p>
+      <Fold title="What is missing, and how to get it">
+        <div class="stack">
+          {limits.length > 0 && (
+            <ul class="bullets">
+              {limits.map((limit) => (
+                <li>{limit}</li>
+              ))}
+            </ul>
+          )}
+          {remedy && <p>{remedy}</p>}
+          {noFork && <p class="lines">{visibleBlock(`${noFork.cost} ${noFork.remedy}`)}</p>}
+          <div class="actions">
+            <Button onPress={() => ask({ type: 'probeFork' })}>Check again</Button>
+            <DaytonaButton health={health} fork={fork} />
+          </div>
+        </div>
+      </Fold>
+    </Banner>
+  );
+}
+
+function DaytonaButton({ health, fork }: HealthProps) {
   // The commands act on the person's own workspace and policy, which the demo must leave alone.
-  const isDemo = useContext(ShownSource) === 'demo';
+  if (useContext(ShownSource) === 'demo') return null;
+  if (fork.remote) return <Button onPress={() => send({ type: 'setDaytonaKey' })}>Set API key…</Button>;
+  return offersDaytona(health, fork) ? (
+    <Button onPress={() => send({ type: 'measureInDaytona' })}>Measure in Daytona…</Button>
+  ) : null;
+}
+
+function Blocked({ health, fork }: HealthProps) {
+  const { level, summary, noFork } = health;
+  const ask = useGuard();
   const [confirming, setConfirming] = useState(false);
   const stopMeasuring = () => {
     setConfirming(false);
     ask({ type: 'stopMeasuring' });
   };
   return (
-    <Banner tone="warning" title="No fork">
-      <p>Commands that need measuring are blocked: {visibleLine(cause)}.</p>
-      <p class="lines">{visibleBlock(remedy)}</p>
+    <Banner tone="warning" title={level === 'none' ? 'No sandbox' : 'No fork'}>
+      {level === 'none' && <p>{visibleLine(summary)}</p>}
+      <p>{visibleLine(noFork?.cost ?? '')}</p>
+      <p class="lines">{visibleBlock(noFork?.remedy ?? '')}</p>
       {confirming ? (
         <>
-          <p class="urgent">Run such commands without measuring, in every workspace?</p>
+          <p class="urgent">Run such commands untried and unconfined, in every workspace?</p>
           <p>
             Their writes are still checked afterwards, but nothing stops them from reading secrets or using
             the network. This sets <code>fork.backend: off</code> in your policy.
@@ -69,12 +120,8 @@ function NoSandbox({ cause, remedy, remote }: { cause: string; remedy: string; r
           <Button kind="primary" onPress={() => ask({ type: 'probeFork' })}>
             Check again
           </Button>
-          {!isDemo && (
-            <Button onPress={() => send({ type: remote ? 'setDaytonaKey' : 'measureInDaytona' })}>
-              {remote ? 'Set API key…' : 'Measure in Daytona…'}
-            </Button>
-          )}
-          <Button onPress={() => setConfirming(true)}>Run without measuring</Button>
+          <DaytonaButton health={health} fork={fork} />
+          <Button onPress={() => setConfirming(true)}>Run unconfined</Button>
         </div>
       )}
     </Banner>

@@ -102,15 +102,17 @@ describe('Restricted Mode', () => {
     assert.equal(await session.panel.getByRole('alert', { name: 'looser policy' }).isVisible(), true);
   });
 
-  it('runs nothing that the repository configures, in a checkpoint, the fork check or the demo', async () => {
+  it('runs nothing that the repository configures, in a checkpoint, the sandbox check or the demo', async () => {
     const git = (...args) => execFileSync('git', args, { cwd: session.workspace, env: session.env });
     for (const key of ['core.fsmonitor', 'filter.mark.clean']) git('config', key, `touch ${canary()}; :`);
     writeFiles(session.workspace, { 'a.txt': 'b\n' });
     await session.runCommand('Firebreak: Start Guarded Run');
     await session.page.getByPlaceholder('src/**, test/**').press('Enter');
     await session.expectStatus('guarding');
-    await session.runCommand('Firebreak: Check the Fork');
-    await session.page.locator('.notification-toast', { hasText: 'The fork works' }).waitFor();
+    await session.runCommand('Firebreak: Check the Sandbox');
+    await session.page
+      .locator('.notification-toast', { hasText: 'The sandbox works. Commands run staged' })
+      .waitFor();
     await session.runCommand('Firebreak: End Guarded Run');
     await session.press('Confirm');
     await session.expectStatus('no agent connected');

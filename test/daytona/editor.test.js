@@ -55,7 +55,7 @@ describe('measuring in Daytona from the editor', function () {
     folder = createRepository(session.fileAt('../no-fork'), FILES);
     startGuardWithoutFork(folder, session.env);
     await session.open({ folder });
-    await session.expectStatus('guarding, no fork');
+    await session.expectStatus('guarding, fenced');
     await session.statusItem.click();
   });
   afterEach(function () {
@@ -71,12 +71,13 @@ describe('measuring in Daytona from the editor', function () {
     await run.ended;
     assert.ok(run.output.includes(`measuring then uploads your workspaces to ${url}.`), run.output);
 
-    await session.runCommand('Firebreak: Check the Fork');
+    await session.runCommand('Firebreak: Check the Sandbox');
     await session.press('Measure in Daytona…', dialog());
     await dialog().getByText(`on your account, at ${url}.`).waitFor();
     await session.screenshot('daytona-consent');
     await session.press('Cancel', dialog());
 
+    await panel.getByText('What is missing').click();
     await session.press('Measure in Daytona…');
     await session.press('Upload and Measure', dialog());
     await keyBox().press('Escape');

@@ -7,10 +7,29 @@ const HOLD = { reason: 'HEAD moved.' };
 const NO_FORK = { state: 'unavailable', cause: 'bwrap is missing' };
 const NO_FOLDER = { kind: 'unavailable', cause: 'No folder is open.' };
 
-function situation({ mode = 'enforce', problems = [], status, roots = ['/p'], refusals = [], ...rest }) {
+const STAGED = { level: 'staged' };
+const LANDLOCK = { level: 'landlock', cause: 'user namespaces are refused' };
+const NO_SANDBOX = { level: 'none', cause: 'perl is not installed' };
+
+function situation({
+  mode = 'enforce',
+  reads = 'QUARANTINE',
+  problems = [],
+  status,
+  roots = ['/p'],
+  refusals = [],
+  ...rest
+}) {
   const calm = { holds: [], pending: [], fork: { state: 'working' }, checkpoints: { state: 'ready' } };
   return {
-    link: { kind: 'up', status: { ...calm, policy: { problems, effective: { mode } }, ...status } },
+    link: {
+      kind: 'up',
+      status: {
+        ...calm,
+        policy: { problems, effective: { mode, matrix: { read: { protected: reads } } } },
+        ...status,
+      },
+    },
     ...{ interceptions: [], hookAgents: [CLAUDE], folders: { roots, refusals } },
     ...{ isRemote: false, isTrusted: true, ...rest },
   };
@@ -29,8 +48,14 @@ const TABLE = [
   [{ status: { holds: [HOLD], pending: [{}, {}] } }, 'held, 2 waiting', 'error', /HEAD moved/],
   [{ status: { checkpoints: { state: 'taking', paths: 1200, bytes: 0 } } }, 'first checkpoint, 1,200 paths', undefined, /Taking/],
   [{ status: { checkpoints: { state: 'ready', failure: 'Disk full.' } } }, 'guarding, checkpoint failed', 'warning', /Disk full/],
-  [{ status: { fork: { state: 'off' } } }, 'guarding, not measuring', undefined, /without being measured/],
-  [{ status: { fork: NO_FORK } }, 'guarding, no fork', 'warning', /bwrap is missing/],
+  [{ status: { fork: { state: 'off' } } }, 'guarding, sandbox off', undefined, /untried and unconfined/],
+  [{ status: { confinement: STAGED } }, 'guarding', undefined, /Commands run staged/],
+  [{ status: { confinement: STAGED, fork: NO_FORK } }, 'guarding', undefined, /bwrap is missing\. Only "firebreak measure"/],
+  [{ status: { confinement: STAGED, fork: NO_FORK }, reads: 'BLOCK' }, 'guarding, no fork', 'warning', /blocked, because your policy.*bwrap is missing/],
+  [{ status: { confinement: LANDLOCK, fork: NO_FORK } }, 'guarding, fenced', undefined, /^(?!.*blocked).*by Landlock.*namespaces are refused/],
+  [{ status: { confinement: NO_SANDBOX } }, 'guarding, no sandbox', 'warning', /^(?!.*blocked).*perl is not installed/],
+  [{ status: { confinement: NO_SANDBOX, fork: NO_FORK } }, 'guarding, no sandbox', 'warning', /blocked.*bwrap is missing/],
+  [{ status: { confinement: STAGED, fork: { ...NO_FORK, remote: true } } }, 'guarding, no fork', 'warning', /Daytona.*blocked/],
   [{ hookAgents: [] }, 'no agent connected', undefined, /Connect Agents/],
   [{ hookAgents: [{ ...CLAUDE, state: 'not-connected' }] }, 'no agent connected', undefined, /Connect Agents/],
   [{ hookAgents: [{ ...CLAUDE, state: 'not-firing' }] }, 'no agent connected', 'warning', /not guarded: Claude/],
@@ -42,7 +67,7 @@ const TABLE = [
   [{ refusals: ['It is virtual.'] }, 'guarding, 1 folder left out', 'warning', /virtual/],
   [{ mode: 'observe' }, 'observe only', 'warning', /nothing but tampering/],
   [{ mode: 'observe', hookAgents: [] }, 'observe only, no agent connected', 'warning', /Observe-only/],
-  [{ mode: 'observe', status: { fork: { state: 'off' } } }, 'observe only, not measuring', 'warning', /Observe-only/],
+  [{ mode: 'observe', status: { fork: { state: 'off' } } }, 'observe only, sandbox off', 'warning', /Observe-only/],
   [{ mode: 'observe', status: { pending: [{}] } }, 'observe only, 1 waiting', 'warning', /Observe-only/],
   [{ mode: 'observe', status: { holds: [HOLD] } }, 'observe only, held', 'error', /Observe-only.*HEAD moved/],
   [{ mode: 'observe', problems: [PROBLEM] }, 'policy error', 'error', /Writes are closed/],

@@ -17,7 +17,9 @@ interface CheckOptions {
 export function addCheck(program: Command): void {
   program
     .command('check [command...]')
-    .description('read a command without running it; exits 0 ALLOW, 10 QUARANTINE, 20 BLOCK or 30 MEASURE')
+    .description(
+      'read a command without running it; exits 0 ALLOW, 10 QUARANTINE (Ask), 20 BLOCK or 30 MEASURE',
+    )
     .option('--json', 'the result as one object')
     .option('--jsonl', 'check each {"command": …} line on stdin, and print one result a line')
     .addOption(new Option('--shell <name>', "the command's language").choices(SHELLS).default('posix'))

@@ -3,44 +3,18 @@ import { thisMachine } from '../../agents/setup/agents';
 import { detectAgents } from '../../agents/setup/detect';
 import { healthOf, launcherWorks } from '../../agents/setup/health';
 import { makeTestCalls, TEST_CALL_LIMIT, type TestReport } from '../../agents/setup/test-call';
-import type { SandboxStatus } from '../../core/measurement';
 import type { GuardStatus } from '../../protocol/guard-api';
 import { HEALTH_WORDS, type AgentHealth } from '../../protocol/panel/agent-health';
 import { progressText, unstoredText, usageText } from '../../text/storage-text';
 import { uploadNotice } from '../../text/upload-text';
 import { Exit, print, printJson, warn } from '../output';
 import { withGuard } from '../with-guard';
+import { sandboxFindings } from './doctor-sandbox';
 
 export interface Finding {
   subject: string;
   state: 'ok' | 'note' | 'problem';
   lines: string[];
-}
-
-function sandboxFinding(fork: SandboxStatus, { userFile, effective }: GuardStatus['policy']): Finding {
-  const notice = uploadNotice(effective.daytona.url);
-  if (fork.state === 'unavailable') {
-    const fallback = `Or put "fork: { backend: off }" in ${userFile}: opaque commands then run under RunGuard alone, not measured.`;
-    const daytona = fork.remote
-      ? notice
-      : `Or run "Firebreak: Measure in Daytona", or put "fork: { backend: daytona }" in ${userFile} and set DAYTONA_API_KEY: measuring then uploads your workspaces to ${effective.daytona.url}.`;
-    return {
-      subject: 'fork',
-      state: 'problem',
-      lines: [`No fork here, so opaque commands are blocked: ${fork.cause}.`, fork.remedy, daytona, fallback],
-    };
-  }
-  return fork.state === 'working'
-    ? {
-        subject: 'fork',
-        state: 'ok',
-        lines: ['A trial run in the fork worked.', ...(fork.remote ? [notice] : [])],
-      }
-    : {
-        subject: 'fork',
-        state: 'note',
-        lines: ['fork.backend is off, so opaque commands are not measured.'],
-      };
 }
 
 function policyFinding({ policy }: GuardStatus): Finding {
@@ -139,7 +113,7 @@ export function addDoctor(program: Command): void {
           policyFinding(status),
           { subject: 'receipts', state: ledger.intact ? 'ok' : 'problem', lines: [ledger.message] },
           storageFinding(status),
-          sandboxFinding(fork, status.policy),
+          ...sandboxFindings(status),
           ...(agents.length > 0 ? agents.map(agentFinding) : [NO_AGENT]),
           ...(report ? [testFinding(report)] : []),
         ];
@@ -149,6 +123,7 @@ export function addDoctor(program: Command): void {
             verdict: problem ? 'BLOCK' : 'ALLOW',
             reason: problem?.lines[0] ?? 'Nothing is wrong.',
             fork,
+            confinement: status.confinement,
             checkpoints: status.checkpoints,
             agents,
             test: report,

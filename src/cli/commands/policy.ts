@@ -32,7 +32,9 @@ export function addPolicyCommands(program: Command): void {
 
   policy
     .command('trust [id]')
-    .description("let a receipt's exact command run without the fork; with no id, list the commands that may")
+    .description(
+      "let a receipt's exact command use the network and credentials; with no id, list those that may",
+    )
     .action((id?: string) =>
       withGuard(async (guard) => {
         if (id) await guard.call('trust', { id });

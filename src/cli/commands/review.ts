@@ -1,7 +1,26 @@
 import type { Command } from 'commander';
+import type { PendingItem } from '../../protocol/guard-api';
+import { grantText, HAS_RUN, requestText } from '../../text/review-text';
 import { diffRows } from '../describe';
 import { Exit, print, printJson } from '../output';
 import { withGuard } from '../with-guard';
+
+function itemRows(item: PendingItem): string[] {
+  const { id, agent, summary, command, reason, remembers, diffs, staged, requests = [], refused = [] } = item;
+  const remarks = [
+    reason,
+    staged && HAS_RUN,
+    ...requests.map((effect) => `Asked for in the sandbox: ${requestText(effect, String)}`),
+    requests.length > 0 && grantText(item),
+    ...refused.map((effect) => `Refused: ${requestText(effect, String)}`),
+  ].filter(Boolean);
+  return [
+    `${id}  ${agent}  ${command ?? summary}`,
+    ...remarks.map((remark) => `  ${remark}`),
+    ...diffs.flatMap(diffRows),
+    ...(remembers ? [`  With --remember, any command may do this: ${remembers}.`] : []),
+  ];
+}
 
 export function addReviewCommands(program: Command): void {
   program
@@ -12,10 +31,7 @@ export function addReviewCommands(program: Command): void {
       const { pending, holds } = await withGuard((guard) => guard.call('status', {}));
       if (json) return pending.forEach(printJson);
       if (pending.length === 0) print('Nothing is waiting for review.');
-      for (const { id, agent, summary, command, reason, remembers, diffs } of pending) {
-        print(`${id}  ${agent}  ${command ?? summary}`, `  ${reason}`, ...diffs.flatMap(diffRows));
-        if (remembers) print(`  With --remember, any command may do this: ${remembers}.`);
-      }
+      for (const item of pending) print(...itemRows(item));
       for (const { agent, reason } of holds)
         print(`Held: ${agent === '*' ? 'every agent' : agent}. ${reason}`);
     });

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { makeTestCalls, TEST_CALL_LIMIT } from '../../agents/setup/test-call';
 import { messageOf } from '../../platform/errors';
+import { offersDaytona, sandboxHealth, type SandboxHealth } from '../../text/sandbox-health';
 import { uploadNotice } from '../../text/upload-text';
 import { HookAgents } from '../panel/hook-agents';
 import { stopMeasuring } from '../panel/stop-measuring';
@@ -11,33 +12,55 @@ const withProgress = <Result>(title: string, work: () => Promise<Result>) =>
   vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, work);
 
 const IN_DAYTONA = 'Measure in Daytona…';
-const UNMEASURED = 'Run Them Unmeasured';
+const UNCONFINED = 'Run Them Unconfined';
 
 export const checkFork: Command = async (context) => {
   const { link, steps } = context;
+  await withProgress(probeTitle(await link.call('status', {})), () => link.call('probeFork', {}));
   const status = await link.call('status', {});
-  const fork = await withProgress(probeTitle(status), () => link.call('probeFork', {}));
-  if (fork.state === 'working') {
-    steps.complete('fork');
-    const notice = fork.remote ? ` ${uploadNotice(status.policy.effective.daytona.url)}` : '';
-    return tell('info', `The fork works: a trial command ran in it.${notice}`);
+  const { fork, policy } = status;
+  const health = sandboxHealth(status);
+  const { level, summary, limits, remedy, noFork } = health;
+  if (fork.state === 'off') return tell('warning', summary);
+  if (!noFork?.blocksAll) steps.complete('fork');
+  if (!noFork && limits.length === 0) {
+    const notice = fork.remote ? ` ${uploadNotice(policy.effective.daytona.url)}` : '';
+    return tell('info', `${level === 'staged' ? 'The sandbox' : 'The fork'} works. ${summary}${notice}`);
   }
-  if (fork.state === 'unavailable') {
-    const daytona = fork.remote ? '' : ' Or measure them in Daytona, which uploads the workspace.';
-    const detail = `Commands that need measuring are blocked: ${fork.cause}. ${fork.remedy}${daytona} Or let them run unmeasured, in every workspace: Firebreak can then put files back afterwards, but cannot stop what a command sends out.`;
-    const choice = await vscode.window.showWarningMessage(
-      fork.remote ? 'Measuring in Daytona does not work.' : 'There is no fork on this machine.',
-      { modal: true, detail },
-      ...(fork.remote ? [UNMEASURED] : [IN_DAYTONA, UNMEASURED]),
-    );
-    if (choice === IN_DAYTONA) return measureInDaytona(context);
-    if (choice !== UNMEASURED) return;
-    const notice = await stopMeasuring(link);
-    if (notice) return tell('warning', notice.text);
-    steps.complete('fork');
-  }
-  tell('warning', 'Your policy has fork.backend: off, so opaque commands run without being measured.');
+  const choices = [
+    ...(offersDaytona(health, fork) ? [IN_DAYTONA] : []),
+    ...(noFork?.blocksAll ? [UNCONFINED] : []),
+  ];
+  const paragraphs = [
+    [summary, ...limits].join(' '),
+    remedy,
+    noFork && `${noFork.cost} ${noFork.remedy}`,
+    choices.includes(IN_DAYTONA) &&
+      'Or measure them in Daytona, which uploads the workspace. An allowed command then runs unconfined.',
+    choices.includes(UNCONFINED) &&
+      'Or let them run untried and unconfined, in every workspace: Firebreak can then put files back afterwards, but cannot stop what a command sends out.',
+  ];
+  const choice = await vscode.window.showWarningMessage(
+    checkTitle(health, fork.remote),
+    { modal: true, detail: paragraphs.filter(Boolean).join('\n\n') },
+    ...choices,
+  );
+  if (choice === IN_DAYTONA) return measureInDaytona(context);
+  if (choice !== UNCONFINED) return;
+  const notice = await stopMeasuring(link);
+  if (notice) return tell('warning', notice.text);
+  steps.complete('fork');
+  tell('warning', sandboxHealth(await link.call('status', {})).summary);
 };
+
+function checkTitle({ level, noFork }: SandboxHealth, isRemote?: boolean): string {
+  if (isRemote) return 'Measuring in Daytona does not work.';
+  if (level === 'none') return 'There is no sandbox on this machine.';
+  if (noFork?.blocksAll) return 'There is no fork on this machine.';
+  return level === 'staged'
+    ? 'The sandbox works, but trials do not.'
+    : 'The sandbox works, at the fenced level.';
+}
 
 export const testGuard: Command = async ({ link, steps, agents }) => {
   const hooked = HookAgents.shared;

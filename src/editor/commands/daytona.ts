@@ -23,7 +23,7 @@ const askForKey = async (prompt: string): Promise<string | undefined> =>
 
 /** What the progress of a probe is called, so that renting a sandbox is never silent. */
 export const probeTitle = ({ fork, policy }: Pick<GuardStatus, 'fork' | 'policy'>): string =>
-  fork.remote ? inertLine(`Starting a sandbox at ${policy.effective.daytona.url}`) : 'Trying the fork';
+  fork.remote ? inertLine(`Starting a sandbox at ${policy.effective.daytona.url}`) : 'Trying the sandbox';
 
 async function tryDaytona({ link, steps }: CommandContext): Promise<void> {
   const status = await link.call('status', {});
@@ -32,7 +32,7 @@ async function tryDaytona({ link, steps }: CommandContext): Promise<void> {
     () => link.call('probeFork', {}),
   );
   if (fork.state === 'unavailable')
-    return tell('error', `Commands that need measuring are blocked: ${fork.cause}. ${fork.remedy}`);
+    return tell('error', `Opaque commands are blocked: ${fork.cause}. ${fork.remedy}`);
   if (fork.state !== 'working' || !fork.remote) return;
   steps.complete('fork');
   tell('info', 'Daytona works: a trial command ran there.');
@@ -48,7 +48,7 @@ export const measureInDaytona: Command = async (context) => {
       `Mend the policy first. ${problems[0].file}:${problems[0].line}: ${problems[0].message}`,
     );
   const { url } = effective.daytona;
-  const detail = `${uploadStatement(url)}\n\nA trial starts a sandbox now. The first command to be measured uploads the workspace.`;
+  const detail = `${uploadStatement(url)}\n\nA trial starts a sandbox now. The first command to be measured uploads the workspace. Daytona takes the place of this machine's sandbox, so an allowed command runs unconfined.`;
   if (!(await askModally('Upload your workspaces to Daytona?', detail, 'Upload and Measure'))) return;
 
   if (!(await extension.secrets.get(DAYTONA_KEY))) {

@@ -1,5 +1,7 @@
 import type { Receipt } from '../../core/receipt';
+import { howItRan } from '../../core/timeline';
 import type { GuardStatus } from '../../protocol/guard-api';
+import { sandboxHealth } from '../../text/sandbox-health';
 import type { LinkState } from '../guard-link';
 
 export type LogLine = [level: 'info' | 'warn' | 'error', text: string];
@@ -7,7 +9,8 @@ export type LogLine = [level: 'info' | 'warn' | 'error', text: string];
 export function receiptLine(receipt: Receipt): LogLine {
   const { id, agent, kind, summary, verdict, rule, reason, outcome, review, detail, observeOnly } = receipt;
   const decision = `${verdict} by ${rule}${observeOnly ? ' (observed only)' : ''}`;
-  const why = [verdict !== 'ALLOW' && reason, detail].filter(Boolean).join(' ');
+  const ran = receipt.confinement && `(${howItRan(receipt)})`;
+  const why = [verdict !== 'ALLOW' && reason, detail, ran].filter(Boolean).join(' ');
   return [
     outcome === 'kept' ? 'info' : 'warn',
     `${id} ${decision}, ${review ? `${review.result}, ` : ''}${outcome}: ${agent} ${kind} ${JSON.stringify(summary)}${why && `. ${why}`}`,
@@ -26,7 +29,8 @@ export interface Fact {
   ended?: string;
 }
 
-export function factsOf({ policy, fork, holds, run, checkpoints }: GuardStatus): Fact[] {
+export function factsOf(status: GuardStatus): Fact[] {
+  const { policy, fork, holds, run, checkpoints } = status;
   const observes = policy.effective.mode === 'observe';
   const facts: Fact[] = [
     {
@@ -44,6 +48,8 @@ export function factsOf({ policy, fork, holds, run, checkpoints }: GuardStatus):
     );
   for (const { file, loosens } of policy.unaccepted)
     add(['warn', `${file} would loosen ${loosens.join(', ')}, and waits to be accepted.`]);
+  const { level, summary } = sandboxHealth(status);
+  if (level !== 'untried') add([level === 'none' ? 'warn' : 'info', summary]);
   if (fork.state === 'unavailable') add(['warn', `The fork is unavailable. ${fork.cause} ${fork.remedy}`]);
   else if (fork.state !== 'untried') add(['info', `The fork is ${fork.state}.`]);
   for (const { agent, reason } of holds) {

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { UserError } from '../../platform/errors';
 import type { GuardRequest, Notice, Source } from '../../protocol/panel/panel-messages';
+import { sandboxHealth } from '../../text/sandbox-health';
 import { sizeText } from '../../text/storage-text';
 import type { GuardLink } from '../guard-link';
 import { revisionOfDiffs } from '../timeline/receipt-diffs';
@@ -36,18 +37,8 @@ export async function carryOut(
     case 'forget':
       await link.call('forget', { key: request.key });
       return;
-    case 'probeFork': {
-      const fork = await link.call('probeFork', {});
-      if (fork.state === 'unavailable')
-        return {
-          tone: 'warning',
-          title: 'The fork still does not work',
-          text: `Checked just now: ${fork.cause}.`,
-        };
-      if (fork.state === 'working')
-        return { tone: 'info', title: 'The fork works', text: 'Commands are measured again.' };
-      return;
-    }
+    case 'probeFork':
+      return checkAgain(link);
     case 'stopMeasuring':
       return stopMeasuring(link);
     case 'stopUploading':
@@ -71,6 +62,15 @@ export async function carryOut(
     case 'openPolicyFile':
       return openPolicyFile(link, request.file, request.line);
   }
+}
+
+async function checkAgain(link: GuardLink): Promise<Notice> {
+  await link.call('probeFork', {});
+  const { level, summary, noFork } = sandboxHealth(await link.call('status', {}));
+  if (level === 'none') return { tone: 'warning', title: 'The sandbox still does not work', text: summary };
+  if (noFork && (noFork.blocksAll || level === 'staged'))
+    return { tone: 'warning', title: 'The fork still does not work', text: noFork.cost };
+  return { tone: 'info', title: 'Checked just now', text: summary };
 }
 
 async function openChange(

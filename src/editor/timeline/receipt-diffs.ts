@@ -7,7 +7,7 @@ const DIFFS_SHOWN = 50;
 
 type Shown = TimelineState['receiptDiffs'];
 
-/** Names the content of a receipt's diffs: the fork's until the command has run, then the real ones. */
+/** Names the content of a receipt's diffs: a trial's or a stage's, until there are real ones. */
 export const revisionOfDiffs = ({ changeSet, measurement }: Receipt): string =>
   changeSet ?? measurement?.diffs ?? '';
 

@@ -201,6 +201,9 @@ export class ReviewQueue {
       appliesLate:
         item.staged !== undefined ||
         (action.kind === 'edit' && action.changes.every(({ op }) => op !== 'unknown')),
+      staged: item.staged && true,
+      requests: item.requests,
+      refused: item.receipt.refused,
       remembers: item.receipt.trust?.summary,
       rememberable: trust !== undefined,
       // The person must see the command exactly as it would run, so this one is not redacted.

@@ -7,7 +7,7 @@ import { Button } from '../parts';
 /** Shows what would be allowed from now on before it offers to do so. A changed item closes it. */
 export function AlwaysAllow({ item, settled }: { item: PendingItem; settled: boolean }) {
   const ask = useGuard();
-  const { id, revision, alwaysLine, rememberable, remembers } = item;
+  const { id, revision, alwaysLine, rememberable, remembers, requests } = item;
   const [shownFor, setShownFor] = useState<string>();
   if (!alwaysLine && !rememberable) return null;
   const open = shownFor === revision;
@@ -23,13 +23,14 @@ export function AlwaysAllow({ item, settled }: { item: PendingItem; settled: boo
             <>
               <p>This line is added to your policy, which applies in every workspace:</p>
               <pre class="command">{visibleBlock(alwaysLine)}</pre>
+              {requests && <p>Any command may then connect there without asking. It stays in the sandbox.</p>}
             </>
           ) : remembers ? (
             <p>In this workspace, any command may then do this: {visibleBlock(remembers)}.</p>
           ) : (
             <p>
-              This exact command is remembered for this workspace. It then runs unmeasured, until an agent
-              changes a script that it names.
+              This exact command is remembered for this workspace. It then gets the network and your
+              credentials without asking, until an agent changes a script that it names.
             </p>
           )}
           <Button disabled={!settled} onPress={() => ask({ type: 'approve', id, revision, ...lasting })}>

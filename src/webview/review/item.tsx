@@ -1,8 +1,10 @@
 import { useRef, useState } from 'preact/hooks';
+import type { Effect } from '../../core/effects';
 import type { PendingItem } from '../../protocol/guard-api';
 import { causeOf } from '../../text/cause';
+import { requestText } from '../../text/review-text';
 import { visibleBlock, visibleLine } from '../../text/visible-text';
-import { BlastRadius } from '../blast-radius';
+import { BlastRadius, Findings } from '../blast-radius';
 import { Diff } from '../diff';
 import { EffectList } from '../effects';
 import { useGuard, useRemembered } from '../host';
@@ -111,7 +113,8 @@ export function Item({ item, choices, settled, alone }: Props) {
 }
 
 function Proposal({ item }: { item: PendingItem }) {
-  const { command, effects, diffs, measurement } = item;
+  const { command, effects, diffs, measurement, requests, staged = false, refused = [] } = item;
+  const worded = (some: Effect[]) => some.map((effect) => requestText(effect, String));
   // The reason already words the deciding hazard, and a blast radius lists the files, contacts and gaps.
   const furtherEffects = effects.filter((effect) =>
     effect.kind === 'hazard'
@@ -123,10 +126,18 @@ function Proposal({ item }: { item: PendingItem }) {
       <p class="cause">{visibleLine(causeOf(item))}</p>
       {command !== undefined && <pre class="command">{visibleBlock(command)}</pre>}
       {command !== undefined && <p class="muted">in {visibleLine(item.cwd ?? 'an unknown folder')}</p>}
-      {(measurement || diffs.length === 0) && furtherEffects.length > 0 && (
+      {requests && <Findings title="Asked for in the sandbox" entries={worded(requests)} />}
+      {!requests && (measurement || diffs.length === 0) && furtherEffects.length > 0 && (
         <EffectList effects={furtherEffects.slice(0, EFFECTS_SHOWN)} total={furtherEffects.length} />
       )}
-      {measurement && <BlastRadius measurement={measurement} />}
+      {measurement && <BlastRadius measurement={measurement} isStaged={staged} />}
+      {staged && (
+        <Findings
+          title="Connections, which Reject cannot take back"
+          entries={worded(effects.filter(({ kind }) => kind === 'network'))}
+        />
+      )}
+      <Findings title="Refused" entries={worded(refused)} />
     </>
   );
 }

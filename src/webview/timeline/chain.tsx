@@ -1,7 +1,9 @@
 import type { ComponentChildren } from 'preact';
 import type { Receipt } from '../../core/receipt';
-import { wouldHave } from '../../core/timeline';
+import { howItRan, isRequest, wouldHave } from '../../core/timeline';
 import type { PanelState } from '../../protocol/panel/panel-messages';
+import { verdictName } from '../../text/effect-text';
+import { requestText } from '../../text/review-text';
 import { NOT_CHECKPOINTED, UNCHECKED } from '../../text/storage-text';
 import { visibleBlock, visibleLine } from '../../text/visible-text';
 import { BlastRadius } from '../blast-radius';
@@ -25,12 +27,21 @@ const Link = ({ name, children }: { name: string; children: ComponentChildren })
   </div>
 );
 
-function Dispatch({ receipt: { dispatch, kind } }: { receipt: Receipt }) {
+function learntText(receipt: Receipt): string {
+  const isConfined = receipt.confinement === 'staged' || receipt.confinement === 'fenced';
+  return isConfined || isRequest(receipt) ? 'Seen in the sandbox' : LEARNT[receipt.learnt];
+}
+
+function Dispatch({ receipt }: { receipt: Receipt }) {
+  const { dispatch, kind } = receipt;
+  const ran = howItRan(receipt);
+  if (isRequest(receipt)) return <>None: the command asked for this while it ran</>;
   if (!dispatch) return <>{kind === 'direct' ? 'None: written directly, not proposed' : 'Never ran'}</>;
   return (
     <>
       Run by {dispatch.by === 'sink' ? 'Firebreak' : 'the agent'} at <Time at={dispatch.at} />
       {dispatch.exitCode !== undefined && `, exit ${dispatch.exitCode}`}
+      {ran && <p class="sentence">{ran}</p>}
     </>
   );
 }
@@ -48,15 +59,15 @@ export function Chain({ receipt, state }: { receipt: Receipt; state: PanelState 
         </Link>
         <Link name="Effects">
           <EffectList effects={receipt.effects} total={receipt.effectCount} />
-          <p class="muted">{LEARNT[receipt.learnt]}</p>
+          <p class="muted">{learntText(receipt)}</p>
         </Link>
         {receipt.measurement && (
           <Link name="Blast radius">
-            <BlastRadius measurement={receipt.measurement} />
+            <BlastRadius measurement={receipt.measurement} isStaged={receipt.confinement === 'staged'} />
           </Link>
         )}
         <Link name="Decision">
-          {receipt.verdict}: {visibleLine(receipt.reason)}
+          {verdictName(receipt.verdict)}: {visibleLine(receipt.reason)}
           <p class="muted">Rule {receipt.rule}</p>
           {unenforced && <p>Observe-only mode let it stand. It {unenforced}.</p>}
         </Link>
@@ -85,6 +96,11 @@ export function Chain({ receipt, state }: { receipt: Receipt; state: PanelState 
         <Link name="Dispatch">
           <Dispatch receipt={receipt} />
         </Link>
+        {receipt.refused && (
+          <Link name="Refused">
+            <TextList entries={receipt.refused.map((effect) => requestText(effect, String))} />
+          </Link>
+        )}
         <Link name="Outcome">
           <span class="sentence">{outcome.replace('-', ' ')}</span>
           {receipt.detail && <p>{visibleLine(receipt.detail)}</p>}

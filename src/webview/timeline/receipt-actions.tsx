@@ -40,8 +40,14 @@ export function TrustOffer({ receipt: { id, at, trust, outcome }, state: { conne
     return <p class="muted">Trusted: the agent can try it again.</p>;
   return (
     <div class="stack">
-      <Button onPress={() => ask({ type: 'trust', id })}>Trust this command</Button>
-      <p class="muted">From now on it runs without being measured.</p>
+      <Button onPress={() => ask({ type: 'trust', id })}>
+        {trust.summary ? 'Always allow' : 'Trust this command'}
+      </Button>
+      <p class="muted">
+        {trust.summary
+          ? `In this workspace, any command may then do this: ${visibleLine(trust.summary)}.`
+          : 'From now on it is not tried first, and gets the network and your credentials.'}
+      </p>
     </div>
   );
 }

@@ -1,5 +1,5 @@
 import type { Outcome, Receipt } from '../../core/receipt';
-import { needsAttention, wouldHave } from '../../core/timeline';
+import { howItRan, needsAttention, wouldHave } from '../../core/timeline';
 import type { PanelState } from '../../protocol/panel/panel-messages';
 import { counted } from '../../text/storage-text';
 import { OUTCOME_WORDS } from '../../text/timeline-export';
@@ -17,15 +17,17 @@ const ICONS: Record<Outcome, string> = {
 };
 
 function glossOf(receipt: Receipt): string | undefined {
-  const { outcome, dispatch, kind, learnt, unchecked, review } = receipt;
+  const { outcome, dispatch, kind, learnt, unchecked, review, refused } = receipt;
   if (unchecked) return 'not checked';
   const unenforced = wouldHave(receipt);
   if (unenforced) return unenforced;
   if (review?.only) return `only ${counted(review.only.length, 'file')} approved`;
-  const ranUnmeasured = kind === 'command' && dispatch && learnt === 'not-measured';
-  if (outcome === 'restored') return ranUnmeasured ? 'not measured, repaired' : 'ran, then repaired';
-  if (ranUnmeasured) return 'not measured';
-  if (outcome === 'prevented' && !dispatch && kind !== 'direct') return 'never ran';
+  const ran =
+    howItRan(receipt) ??
+    (kind === 'command' && dispatch && learnt === 'not-measured' ? 'not measured' : undefined);
+  const refusals = refused?.length ? `; ${refused.length} refused` : '';
+  if (outcome === 'restored') return `${ran ?? 'ran'}, then repaired${refusals}`;
+  return ran && `${ran}${refusals}`;
 }
 
 interface Context {

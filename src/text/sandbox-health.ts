@@ -1,0 +1,91 @@
+import type { ConfinementStatus } from '../core/measurement';
+import type { GuardStatus } from '../protocol/guard-api';
+
+/** How opaque commands run here, given both the machine and the policy. */
+export interface SandboxHealth {
+  /** `untried` until the machine has been probed. `unused` where the policy keeps commands out of the sandbox. */
+  level: ConfinementStatus['level'] | 'untried' | 'unused';
+  summary: string;
+  /** What this level cannot enforce. */
+  limits: string[];
+  /** How to get the staged level. */
+  remedy?: string;
+  /** Present where no trial can be made. `blocksAll` says that every opaque command needs one. */
+  noFork?: { cost: string; remedy: string; blocksAll: boolean };
+}
+
+type Facts = Pick<GuardStatus, 'confinement' | 'fork' | 'policy'>;
+
+const FENCE_LIMITS = [
+  'Changes are written directly, so you cannot review a diff before it is applied.',
+  'Too many deletes, or uncommitted work that Git discards, are restored afterwards and not prevented.',
+];
+const LANDLOCK_LIMITS = [
+  "A command can list Firebreak's state folder.",
+  "lsof in one command cannot see another command's server.",
+];
+const ALLOW_NAMESPACES =
+  'For the staged level, have an administrator allow user namespaces. On Ubuntu 24.04: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0. Elsewhere, check user.max_user_namespaces, or the seccomp profile of the container.';
+const ALLOW_OVERLAYS =
+  "For the staged level, keep Firebreak's state folder (FIREBREAK_HOME) on a local file system that overlayfs can write to, such as ext4.";
+const UNCONFINED = 'RunGuard checks their files afterwards, but not their reads or their use of the network.';
+
+export function sandboxHealth(facts: Facts): SandboxHealth {
+  const health = levelOf(facts);
+  const { fork, policy } = facts;
+  if (fork.state !== 'unavailable') return health;
+  if (policy.effective.mode === 'observe') {
+    const cost = `No trial can be made: ${fork.cause}.`;
+    return { ...health, noFork: { cost, remedy: fork.remedy, blocksAll: false } };
+  }
+  const hasSandbox = health.level !== 'none' && health.level !== 'unused';
+  const blocksAll = !hasSandbox || triesFirst(policy);
+  const cost = !blocksAll
+    ? `No trial can be made: ${fork.cause}. Only "firebreak measure", the strict and read-only policies, and agents whose commands are not wrapped need one.`
+    : `Opaque commands are blocked, because ${hasSandbox ? 'your policy' : 'each'} needs a trial first and none can be made: ${fork.cause}.`;
+  return { ...health, noFork: { cost, remedy: fork.remedy, blocksAll } };
+}
+
+const triesFirst = ({ effective }: Facts['policy']) => effective.matrix.read.protected === 'BLOCK';
+
+function levelOf({ confinement, fork, policy }: Facts): Omit<SandboxHealth, 'noFork'> {
+  const unused = (summary: string) => ({ level: 'unused' as const, summary, limits: [] });
+  if (fork.state === 'off')
+    return unused(`fork.backend is off, so opaque commands run untried and unconfined. ${UNCONFINED}`);
+  if (fork.remote) return unused(`Opaque commands are tried in Daytona, then run unconfined. ${UNCONFINED}`);
+  if (policy.effective.mode === 'observe') return unused('In observe-only mode, commands are not confined.');
+  if (!confinement) return { level: 'untried', summary: 'The sandbox has not been tried yet.', limits: [] };
+  const { level, cause = 'staging does not work' } = confinement;
+  const afterTrial = triesFirst(policy) ? ' Your policy has opaque ones tried in a fork first.' : '';
+  switch (level) {
+    case 'staged':
+      return {
+        level,
+        summary: `Commands run staged: their changes wait in the sandbox until they have been judged.${afterTrial}`,
+        limits: [],
+      };
+    case 'fenced':
+    case 'landlock': {
+      const byLandlock = level === 'landlock';
+      return {
+        level,
+        summary: `Commands run fenced${byLandlock ? ', by Landlock' : ''}: each write and connection is decided before it happens.${afterTrial} They cannot be staged here (${cause}).`,
+        limits: [...FENCE_LIMITS, ...(byLandlock ? LANDLOCK_LIMITS : [])],
+        remedy: byLandlock ? ALLOW_NAMESPACES : ALLOW_OVERLAYS,
+      };
+    }
+    case 'none':
+      return {
+        level,
+        summary: `No command can be confined here: ${cause}.`,
+        limits:
+          fork.state === 'unavailable'
+            ? []
+            : [`Opaque commands are tried in a fork, then run unconfined. ${UNCONFINED}`],
+      };
+  }
+}
+
+/** Daytona takes the sandbox's place, so it is worth offering only where no local package would bring trials back. */
+export const offersDaytona = ({ level, noFork }: SandboxHealth, { remote }: Facts['fork']): boolean =>
+  noFork !== undefined && !remote && level !== 'staged' && level !== 'untried';
