@@ -1,6 +1,7 @@
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
 const path = require('node:path');
+const { hookAgent } = require('./support/hook-agent');
 const { eventually, openSession, photographFailure } = require('./support/session');
 
 const WORKFLOW = '.github/workflows/ci.yml';
@@ -22,8 +23,11 @@ fs.appendFileSync('src/runs.txt', 'ran\\n');`,
   'build.js': `require('fs').appendFileSync('src/built.txt', 'built\\n');`,
 };
 
-describe('measured commands in the panel', () => {
-  let session, panel, pending;
+describe('trials in the panel, for an agent whose commands are not wrapped', () => {
+  let session, panel, pending, agent;
+  const propose = (script) => agent.propose(`node ${script}`);
+  const runUnwrapped = (script) => agent.run(`node ${script}`);
+  const isDenied = async (call) => (await call).denied;
   const run = (script) => session.agent({ do: 'executeCommand', command: `node ${script}` });
   const exitCodeOf = async (command) => (await command.result()).value.exitCode;
   const receiptOf = (script, outcome) =>
@@ -36,6 +40,7 @@ describe('measured commands in the panel', () => {
       settings: { 'firebreak.guardedExtensions': ['firebreak-tests.agent'] },
     });
     ({ panel, pending } = session);
+    agent = hookAgent(session);
     session.writePolicy('version: 1\nfork:\n  timeout: 200\n');
     await session.expectStatus('guarding');
     await session.statusItem.click();
@@ -46,14 +51,14 @@ describe('measured commands in the panel', () => {
   after(() => session?.close());
 
   it("shows a pending script's blast radius, and keeps it on the receipt", async () => {
-    const command = run('tidy.js');
+    const command = propose('tidy.js');
     const files =
       /exit 0 after.*\s+1 created\s+src\/<b>new\.js\s+1 modified\s+\.github\/workflows\/ci\.yml\s+1 deleted\s+src\/old\.js/;
     assert.match(await pending.locator('.radius').innerText(), files);
     await pending.locator('.added', { hasText: '+name: tidied' }).waitFor();
     assert.equal(await pending.getByRole('button', { name: 'Always allow' }).count(), 0);
     await session.press('Reject');
-    assert.notEqual(await exitCodeOf(command), 0);
+    assert.equal(await isDenied(command), true);
     assert.equal(session.read(WORKFLOW), FILES[WORKFLOW]);
 
     const receipt = await opened(receiptOf('tidy.js', 'prevented'));
@@ -65,7 +70,7 @@ describe('measured commands in the panel', () => {
   });
 
   it('shows a secret on its way out, with the request folded and as text', async () => {
-    assert.notEqual(await exitCodeOf(run('report.js')), 0);
+    assert.equal(await isDenied(propose('report.js')), true);
     const receipt = await opened(receiptOf('report.js', 'prevented'));
     const radius = receipt.locator('.radius');
     assert.match(await radius.innerText(), /tried to send\s+\.env\s+Secrets read\s+\.env/);
@@ -76,30 +81,31 @@ describe('measured commands in the panel', () => {
   });
 
   it('does not ask again after Always allow, until Forget', async () => {
-    const first = run('settings.js');
+    const first = runUnwrapped('settings.js');
     await pending.waitFor();
     await session.screenshot('blast-radius');
     await session.press('Always allow…');
     await pending.getByText('any command may then do this: node loading .env.').waitFor();
     await session.press('Remember and approve');
-    assert.equal(await exitCodeOf(first), 0);
-    assert.equal(await exitCodeOf(run('settings.js')), 0);
+    assert.equal(await isDenied(first), false);
+    assert.equal(await isDenied(runUnwrapped('settings.js')), false);
     assert.equal(session.read('src/runs.txt'), 'ran\nran\n');
+    await receiptOf('settings.js', 'kept').getByText('tried in a fork, then ran unconfined').waitFor();
 
     await panel.getByText('Remembered commands (1)').click();
     await session.press('Forget');
     await panel.locator('.remembered').waitFor({ state: 'detached' });
-    const third = run('settings.js');
+    const third = runUnwrapped('settings.js');
     await session.press('Reject');
-    assert.notEqual(await exitCodeOf(third), 0);
+    assert.equal(await isDenied(third), true);
   });
 
   it('shows the progress of a long measurement, and cancels it', async () => {
-    const command = run('slow.js');
+    const command = propose('slow.js');
     const banner = panel.getByRole('status', { name: 'Measuring', exact: true });
     await banner.getByText(/^([2-9]|\d\d) of 200 s/).waitFor();
     await session.press('Cancel', banner);
-    assert.notEqual(await exitCodeOf(command), 0);
+    assert.equal(await isDenied(command), true);
     await banner.waitFor({ state: 'detached' });
     assert.match(
       await (await opened(receiptOf('slow.js', 'prevented'))).locator('.chain').innerText(),
@@ -108,7 +114,7 @@ describe('measured commands in the panel', () => {
   });
 
   describe('with no fork', () => {
-    // A back end with no key, which so contacts nothing, stands in for a machine without namespaces.
+    // A back end with no key, which so contacts nothing, stands in for a machine with no sandbox.
     const POLICY =
       '# Mine\nversion: 1\nscope:   ["**"]\nfork:\n  backend: daytona # for now\ndaytona:\n  url: http://127.0.0.1:1\n';
     const banner = () => panel.getByRole('alert', { name: 'No fork' });
@@ -137,21 +143,21 @@ describe('measured commands in the panel', () => {
       // An edit opens a run, in which an unreported write to the policy would count as tampering.
       await session.agent({ do: 'writeFile', path: 'src/app.js', text: 'app\n' }).result();
       await panel.getByRole('status', { name: 'Guarded run' }).waitFor();
-      await session.press('Run without measuring');
+      await session.press('Run unconfined');
       await session.press('Cancel', banner());
-      await session.press('Run without measuring');
+      await session.press('Run unconfined');
       assert.equal(policy(), POLICY);
       await session.press('Confirm', banner());
-      await session.expectStatus('guarding, not measuring');
-      await panel.getByRole('status', { name: 'Not measuring' }).waitFor();
+      await session.expectStatus('guarding, sandbox off');
+      await panel.getByRole('status', { name: 'Sandbox off' }).waitFor();
 
       assert.equal(await exitCodeOf(run('settings.js')), 0);
       await eventually(async () =>
-        assert.match(await panel.locator('.row').first().innerText(), /settings\.js.*Kept: not measured/s),
+        assert.match(await panel.locator('.row').first().innerText(), /settings\.js.*Kept: ran unconfined/s),
       );
       await session.press('End');
       await panel.getByRole('status', { name: 'Guarded run' }).waitFor({ state: 'detached' });
-      await session.expectStatus('guarding, not measuring');
+      await session.expectStatus('guarding, sandbox off');
       assert.equal(policy(), POLICY.replace('daytona', 'off'));
     });
   });

@@ -51,15 +51,27 @@ describe('guarded runs', () => {
     );
   });
 
-  it('restores what an admitted command writes outside the scope, and fails it', async () => {
+  it('restores what an unconfined command writes outside the scope, and fails it', async () => {
     const command = `sh ${t.name}.sh`;
     await given({ [t.name]: 'old', [`${t.name}.sh`]: `echo new > ${t.name}` });
-    await usePolicy({ commands: { trust: [command] } });
+    await usePolicy({ commands: { unconfined: [command] } });
     await startRun(['src/**']);
     const { exitCode, output } = await t.agent.executeCommand({ command });
     assert.equal(exitCode, 126);
     assert.match(output, /restored/);
     assert.equal(read(t.name), 'old');
+  });
+
+  it('keeps back what a trusted command writes outside the scope, and fails it when that is rejected', async () => {
+    const command = `sh ${t.name}.sh`;
+    await given({ [t.name]: 'old', [`${t.name}.sh`]: `echo new > ${t.name}` });
+    await usePolicy({ commands: { trust: [command] } });
+    await startRun(['src/**']);
+    const running = t.agent.executeCommand({ command });
+    const { id, rule, staged } = await pendingFor(t.name);
+    assert.deepEqual([rule, staged, read(t.name)], ['scope', true, 'old']);
+    await reject(id);
+    assert.deepEqual([(await running).exitCode, read(t.name)], [126, 'old']);
   });
 });
 

@@ -1,4 +1,4 @@
-const { execFile } = require('node:child_process');
+const { execFile, spawnSync } = require('node:child_process');
 const path = require('node:path');
 const { ROOT } = require('../../../scripts/lib/project');
 const { writeFiles } = require('../../../scripts/lib/repository');
@@ -16,12 +16,12 @@ function hookAgent({ workspace, env }) {
       }),
   };
   let calls = 0;
-  const call = (agent, tool, files) =>
+  const call = (agent, tool, files, carryOut = () => writeFiles(workspace, files)) =>
     makeCall(project, agent, {
       id: `call-${++calls}`,
       tool,
       through: throughProcess,
-      carryOut: () => writeFiles(workspace, files),
+      carryOut,
     });
 
   return {
@@ -36,6 +36,11 @@ function hookAgent({ workspace, env }) {
       const files = Object.fromEntries(entries.map(([name, line]) => [name, `${line}\n`]));
       return call('codex', ['apply_patch', { command: `*** Begin Patch\n${body}*** End Patch\n` }], files);
     },
+    /** Runs a command as an agent whose commands are not wrapped does: after a trial, and unconfined. */
+    run: (command) =>
+      call('claude-code', DIALECTS['claude-code'].shell(command), {}, () =>
+        spawnSync('bash', ['-c', command], { cwd: workspace, env }),
+      ),
     /** Asks about a command, and never runs it. */
     propose: (command) => call('claude-code', DIALECTS['claude-code'].shell(command), {}),
   };
