@@ -3,7 +3,7 @@ const fs = require('node:fs');
 const { join } = require('node:path');
 const vscode = require('vscode');
 const { ask, editOf, given, read, receiptsFor, root, type, until, uri } = require('./support');
-const { useAgent, usePolicy, workspace } = require('./support');
+const { pendingFor, reject, useAgent, usePolicy, workspace } = require('./support');
 
 const startRun = (scope) => vscode.commands.executeCommand('firebreak.startRun', scope);
 const endRun = () => vscode.commands.executeCommand('firebreak.endRun');

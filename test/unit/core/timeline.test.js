@@ -7,7 +7,58 @@ const read = { kind: 'file', operation: 'read', path: '/w/a' };
 const idsOf = (receipts) => receipts.map(({ id }) => id).join('');
 const OBSERVED = { observeOnly: true, verdict: 'BLOCK' };
 
+const RAN = {
+  kind: 'command',
+  dispatch: { at: '', by: 'agent', exitCode: 0 },
+  keptCount: 0,
+  restoredCount: 0,
+};
+const STAGED = { ...RAN, confinement: 'staged' };
+const REQUEST = { kind: 'command', learnt: 'observed', dispatch: null };
+
 describe('the timeline', () => {
+  it('says whether and how an action ran', () =>
+    assertMaps(
+      (fields) => timeline.howItRan(receiptOf(fields)),
+      [
+        [{ kind: 'command', dispatch: null, outcome: 'prevented' }, 'never ran'],
+        [{ kind: 'command', dispatch: null, outcome: 'awaiting-review' }, undefined],
+        [{ kind: 'direct', dispatch: null, outcome: 'prevented' }, undefined],
+        [STAGED, 'staged and applied'],
+        [{ ...STAGED, outcome: 'prevented' }, 'ran in the sandbox, and its changes were dropped'],
+        [
+          { ...STAGED, outcome: 'awaiting-review' },
+          'ran in the sandbox, and its changes are not applied yet',
+        ],
+        [{ ...STAGED, outcome: 'held' }, 'staged'],
+        [{ ...RAN, confinement: 'fenced' }, 'fenced'],
+        [{ ...RAN, confinement: 'unconfined' }, 'ran unconfined'],
+        [{ ...RAN, learnt: 'not-measured' }, 'ran unconfined'],
+        [{ ...RAN, learnt: 'measured' }, 'tried in a fork, then ran unconfined'],
+        [{ ...RAN, learnt: 'measured', dispatch: { by: 'sink', exitCode: 0 } }, undefined],
+        [{ ...RAN, learnt: 'not-measured', dispatch: { by: 'agent' } }, undefined],
+        [{ ...RAN, learnt: 'not-measured', dispatch: { by: 'agent' }, restoredCount: 1 }, 'ran unconfined'],
+        [{ ...RAN, learnt: 'read' }, undefined],
+        [REQUEST, 'request granted'],
+        [{ ...REQUEST, outcome: 'awaiting-review' }, 'a request from the sandbox'],
+        [{ ...REQUEST, outcome: 'prevented' }, 'request refused'],
+        [
+          { ...REQUEST, outcome: 'prevented', review: { result: 'approved' } },
+          'request granted for its next run',
+        ],
+      ],
+    ));
+
+  it('draws attention to a kept command that was refused something, or lost its wrapper', () =>
+    assertMaps(
+      (fields) => timeline.needsAttention(receiptOf(fields)),
+      [
+        [{ ...STAGED, refused: [] }, false],
+        [{ ...STAGED, refused: [read] }, true],
+        [{ ...RAN, confinement: 'unconfined' }, true],
+      ],
+    ));
+
   it('says what enforcement would have done in observe-only mode', () =>
     assertMaps(
       (fields) => timeline.wouldHave(receiptOf(fields)),
