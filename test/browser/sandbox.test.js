@@ -6,6 +6,7 @@ const http = require('node:http');
 const path = require('node:path');
 const { ROOT } = require('../../scripts/lib/project');
 const { createRepository } = require('../../scripts/lib/repository');
+const { startGuardWithoutNamespaces } = require('./support/fenced-guard');
 const { accessibilityFaults, overflowing } = require('./support/looks');
 const { eventually, openSession, photographFailure } = require('./support/session');
 
@@ -34,6 +35,7 @@ describe('commands in the sandbox', () => {
   const cli = (args, cwd = session.workspace) =>
     execFileSync(process.execPath, [CLI, ...args], { cwd, env: session.env, encoding: 'utf8' });
   const assertLooksRight = async (name) => {
+    await panel.locator('article.pending:not([tabindex])').waitFor({ state: 'detached' });
     await session.screenshot(name);
     assert.deepEqual([...(await overflowing(session)), ...(await accessibilityFaults(session))], []);
   };
@@ -150,8 +152,8 @@ describe('commands in the sandbox', () => {
     assert.equal((await resultOf(run('cd src && export STEP=two && sh where.sh'))).exitCode, 3);
     assert.equal(session.read('src/where.txt'), 'confined=1\n');
     await receiptOf('where.sh', 'kept').getByText('staged and applied').waitFor();
-    const { output } = await resultOf(run('echo "$PWD $STEP ${FIREBREAK_CONFINED:-free}"'));
-    assert.ok(output.includes(`${session.fileAt('src')} two free`), output);
+    const { output } = await resultOf(run('echo "$PWD $STEP [$FIREBREAK_CONFINED]"'));
+    assert.ok(output.includes(`${session.fileAt('src')} two []`), output);
   });
 
   describe('where user namespaces are refused', () => {
@@ -159,13 +161,7 @@ describe('commands in the sandbox', () => {
 
     before(async () => {
       folder = createRepository(session.fileAt('../fenced'), FILES);
-      // The limit belongs to the guard's own namespace; the machine's is untouched.
-      const line = 'echo 0 > /proc/sys/user/max_user_namespaces && exec "$@"';
-      execFileSync(
-        'unshare',
-        ['--map-current-user', '--keep-caps', 'sh', '-c', line, 'sh', process.execPath, CLI, 'pending'],
-        { cwd: folder, env: session.env },
-      );
+      startGuardWithoutNamespaces(folder, session.env);
       await session.open({ folder });
       await session.expectStatus('guarding, fenced');
       await session.statusItem.click();
@@ -176,7 +172,12 @@ describe('commands in the sandbox', () => {
       await banner.getByText('What is missing').click();
       await banner.getByText('No trial can be made').waitFor();
       await assertLooksRight('sandbox-landlock');
-      for (const text of [await banner.innerText(), cli(['doctor'], folder)]) {
+      await session.runCommand('Firebreak: Check the Sandbox');
+      const dialog = session.page.locator('.monaco-dialog-box');
+      const checked = await dialog.innerText();
+      await session.screenshot('sandbox-check');
+      await session.press('Cancel', dialog);
+      for (const text of [await banner.innerText(), checked, cli(['doctor'], folder)]) {
         assert.match(text, /by Landlock.*restored afterwards and not prevented.*allow user namespaces/s);
         assert.doesNotMatch(text, /blocked/);
       }

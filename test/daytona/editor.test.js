@@ -1,10 +1,11 @@
 // Opting in to Daytona from the installed VSIX, on a machine whose own fork does not work.
 const assert = require('node:assert/strict');
-const { execFileSync, spawn } = require('node:child_process');
+const { spawn } = require('node:child_process');
 const { once } = require('node:events');
 const fs = require('node:fs');
 const path = require('node:path');
 const { createRepository } = require('../../scripts/lib/repository');
+const { startGuardWithoutNamespaces } = require('../browser/support/fenced-guard');
 const { eventually, openSession, photographFailure } = require('../browser/support/session');
 const { DaytonaStandIn, KEY } = require('../support/daytona');
 const { CLI } = require('../support/project');
@@ -14,16 +15,6 @@ const FILES = {
   [WORKFLOW]: 'name: original\n',
   'tidy.js': `require('fs').writeFileSync('${WORKFLOW}', 'name: tidied\\n');`,
 };
-
-/** The limit belongs to the guard's own namespace; the machine's is untouched. */
-function startGuardWithoutFork(cwd, env) {
-  const line = 'echo 0 > /proc/sys/user/max_user_namespaces && exec "$@"';
-  execFileSync(
-    'unshare',
-    ['--map-current-user', '--keep-caps', 'sh', '-c', line, 'sh', process.execPath, CLI, 'pending'],
-    { cwd, env },
-  );
-}
 
 describe('measuring in Daytona from the editor', function () {
   this.timeout(180_000);
@@ -53,7 +44,7 @@ describe('measuring in Daytona from the editor', function () {
     ({ page, panel } = session);
     session.writePolicy(`version: 1\ndaytona:\n  url: ${url}\n`);
     folder = createRepository(session.fileAt('../no-fork'), FILES);
-    startGuardWithoutFork(folder, session.env);
+    startGuardWithoutNamespaces(folder, session.env);
     await session.open({ folder });
     await session.expectStatus('guarding, fenced');
     await session.statusItem.click();
