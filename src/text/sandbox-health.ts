@@ -28,6 +28,7 @@ const ALLOW_NAMESPACES =
   'For the staged level, have an administrator allow user namespaces. On Ubuntu 24.04: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0. Elsewhere, check user.max_user_namespaces, or the seccomp profile of the container.';
 const ALLOW_OVERLAYS =
   "For the staged level, keep Firebreak's state folder (FIREBREAK_HOME) on a local file system that overlayfs can write to, such as ext4.";
+const TRIALS_NEED = 'Trials need user namespaces too, with bubblewrap and strace.';
 const UNCONFINED = 'RunGuard checks their files afterwards, but not their reads or their use of the network.';
 
 export function sandboxHealth(facts: Facts): SandboxHealth {
@@ -43,7 +44,9 @@ export function sandboxHealth(facts: Facts): SandboxHealth {
   const cost = !blocksAll
     ? `No trial can be made: ${fork.cause}. Only "firebreak measure", the strict and read-only policies, and agents whose commands are not wrapped need one.`
     : `Opaque commands are blocked, because ${hasSandbox ? 'your policy' : 'each'} needs a trial first and none can be made: ${fork.cause}.`;
-  return { ...health, noFork: { cost, remedy: fork.remedy, blocksAll } };
+  // The level's own remedy already says how to get user namespaces.
+  const remedy = health.level === 'landlock' && !blocksAll ? TRIALS_NEED : fork.remedy;
+  return { ...health, noFork: { cost, remedy, blocksAll } };
 }
 
 const triesFirst = ({ effective }: Facts['policy']) => effective.matrix.read.protected === 'BLOCK';

@@ -53,15 +53,15 @@ const LIMITED_TITLES: Partial<Record<SandboxHealth['level'], string>> = {
   none: 'No sandbox',
 };
 
-/** Commands still run, so the details stay folded: on many machines this banner is always there. */
+/** Commands still run, and on many machines this banner is always there, so a working sandbox keeps it folded. */
 function Limited({ health, fork }: HealthProps) {
   const ask = useGuard();
   const { level, summary, limits, remedy, noFork } = health;
   return (
     <Banner tone={level === 'none' ? 'warning' : 'info'} title={LIMITED_TITLES[level] ?? 'No fork'}>
-      <p>{visibleLine(summary)}</p>
-      <Fold title="What is missing, and how to get it">
+      <Fold title="What is missing, and how to get it" startsOpen={level === 'none'}>
         <div class="stack">
+          <p>{visibleLine(summary)}</p>
           {limits.length > 0 && (
             <ul class="bullets">
               {limits.map((limit) => (

@@ -152,8 +152,9 @@ describe('commands in the sandbox', () => {
     assert.equal((await resultOf(run('cd src && export STEP=two && sh where.sh'))).exitCode, 3);
     assert.equal(session.read('src/where.txt'), 'confined=1\n');
     await receiptOf('where.sh', 'kept').getByText('staged and applied').waitFor();
-    const { output } = await resultOf(run('echo "$PWD $STEP [$FIREBREAK_CONFINED]"'));
-    assert.ok(output.includes(`${session.fileAt('src')} two []`), output);
+    // This line is wholly read, so it shows the shell's own variables.
+    const { output } = await resultOf(run('printenv PWD STEP FIREBREAK_CONFINED'));
+    assert.ok(output.trimEnd().endsWith(`${session.fileAt('src')}\r\ntwo`), JSON.stringify(output));
   });
 
   describe('where user namespaces are refused', () => {
@@ -176,7 +177,7 @@ describe('commands in the sandbox', () => {
       const dialog = session.page.locator('.monaco-dialog-box');
       const checked = await dialog.innerText();
       await session.screenshot('sandbox-check');
-      await session.press('Cancel', dialog);
+      await session.press('OK', dialog);
       for (const text of [await banner.innerText(), checked, cli(['doctor'], folder)]) {
         assert.match(text, /by Landlock.*restored afterwards and not prevented.*allow user namespaces/s);
         assert.doesNotMatch(text, /blocked/);

@@ -28,6 +28,8 @@ export const checkFork: Command = async (context) => {
     return tell('info', `${level === 'staged' ? 'The sandbox' : 'The fork'} works. ${summary}${notice}`);
   }
   const choices = [
+    // The first is the default, and Enter must not lead away from a sandbox that works.
+    ...(noFork?.blocksAll ? [] : ['OK']),
     ...(offersDaytona(health, fork) ? [IN_DAYTONA] : []),
     ...(noFork?.blocksAll ? [UNCONFINED] : []),
   ];
@@ -36,7 +38,7 @@ export const checkFork: Command = async (context) => {
     remedy,
     noFork && `${noFork.cost} ${noFork.remedy}`,
     choices.includes(IN_DAYTONA) &&
-      'Or measure them in Daytona, which uploads the workspace. An allowed command then runs unconfined.',
+      'Or measure commands in Daytona, which uploads the workspace. An allowed command then runs unconfined.',
     choices.includes(UNCONFINED) &&
       'Or let them run untried and unconfined, in every workspace: Firebreak can then put files back afterwards, but cannot stop what a command sends out.',
   ];
