@@ -4,7 +4,7 @@ import type { PendingItem } from '../protocol/guard-api';
 import type { Label } from './effect-text';
 
 export const HAS_RUN =
-  'This command has already run, in the sandbox. Approve applies its changes, and does not run it again. Reject drops them.';
+  'This command has already run, in the sandbox. Approve applies its changes, and does not run it again. Reject drops them, apart from build output and caches.';
 
 /** What a confined command asked for, or was refused. */
 export function requestText(effect: Effect, label: Label): string {
