@@ -74,11 +74,16 @@ export function secretsAmong(
 const isPlacedPassword = (value: string) => /^:.+@$/.test(value);
 
 /** The secrets in a credential file that is no `.env` file. */
-export const secretsInCredentials = (text: string): string[] =>
-  [
-    ...secretValuesIn('', text),
-    ...[...text.matchAll(/\bpassword\s+(\S+)/g)].map(([, word = '']) => word),
-  ].filter((value) => value.length >= MIN_MASKED_LENGTH && !NO_SECRET.test(value));
+export function secretsInCredentials(text: string): string[] {
+  // A registry's address is in every lock file, however random it looks.
+  const withoutAddresses = text.includes('-----BEGIN')
+    ? text
+    : text.replace(/(\bhttps?:|^)\/\/[\w.-]+(:\d+)?\/[^\s:@"']*/gm, ' ');
+  const inNetrc = [...text.matchAll(/\bpassword\s+(\S+)/g)].map(([, word = '']) => word);
+  return [...secretValuesIn('', withoutAddresses), ...passwordsIn(text), ...inNetrc].filter(
+    (value) => value.length >= MIN_MASKED_LENGTH && !NO_SECRET.test(value),
+  );
+}
 
 /** Each form of each value, with what output shows in its place. */
 export const masksFor = (values: Iterable<string>): Map<string, string> =>

@@ -56,7 +56,8 @@ function hookEventOf(protocol: Protocol, firing: Firing): HookEvent {
   if (moment === 'stop' || moment === 'end') return { ...origin, phase: 'stop' };
 
   const { call, cwd = origin.cwd, exitCode, failed, background } = protocol.call(firing, origin.cwd);
-  if (moment === 'before') return { ...origin, cwd, phase: 'before', call };
+  if (moment === 'before')
+    return { ...origin, cwd, phase: 'before', call: background ? { ...call, background } : call };
   const hasFailed = moment === 'failure' || failed === true;
   // A background command has only just started, so its window stays open until the turn ends.
   if (background && !hasFailed && exitCode === undefined) return { ...origin, phase: 'other' };

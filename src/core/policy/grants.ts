@@ -6,7 +6,7 @@ import type { Policy } from './policy';
 export type Grant =
   /** `host` may hold `*`. A socket's path counts as a host. */
   | { covers: 'host'; host: string; port?: number }
-  | { covers: 'path'; path: string }
+  | { covers: 'path' | 'read'; path: string }
   /** One harm that a program's start was read to do, by its sentence. */
   | { covers: 'hazard'; detail: string }
   /** What `commands.trust` gives: the network, credentials, and new files outside the workspace. */
@@ -19,7 +19,7 @@ export const grantsIn = ({ network }: Policy): Grant[] =>
 export function grantFor(effect: Effect): Grant {
   if (effect.kind === 'network') return { covers: 'host', host: effect.host, port: effect.port };
   return effect.kind === 'file'
-    ? { covers: 'path', path: effect.path }
+    ? { covers: effect.operation === 'read' ? 'read' : 'path', path: effect.path }
     : { covers: 'hazard', detail: effect.detail };
 }
 
@@ -46,6 +46,8 @@ function covers(grant: Grant, effect: Effect): boolean {
       );
     case 'path':
       return effect.kind === 'file' && effect.path === grant.path;
+    case 'read':
+      return effect.kind === 'file' && effect.operation === 'read' && effect.path === grant.path;
     case 'hazard':
       return effect.kind === 'hazard' && effect.detail === grant.detail;
     case 'trust':

@@ -1,5 +1,6 @@
 import { getServers } from 'node:dns';
 import type { IncomingMessage } from 'node:http';
+import { isIPv4 } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { hazard, type NetworkEffect } from '../../core/effects';
 import { isTrusted } from '../../core/policy/grants';
@@ -9,7 +10,7 @@ import { isGit, isPackageManager, usesKeyAgents } from '../../core/sandbox/tools
 import type { Field } from '../../sandbox/linux/channel';
 import { isListening } from '../../sandbox/linux/processes';
 import type { Greeting } from '../../sandbox/relay/greeting';
-import { canonical, Names } from '../../sandbox/relay/names';
+import { canonical, Names, NEAR_SERVER } from '../../sandbox/relay/names';
 import { Relay, type Passage } from '../../sandbox/relay/relay';
 import type { RunContext, Started } from './context';
 import { proxiesOf, registriesOf, remotesOf, servicePortsOf } from './known-hosts';
@@ -88,6 +89,11 @@ export class NetworkGate {
     const address = canonical(given);
     const isLocal = isOwnAddress(address);
     const at = address.includes(':') ? '::1' : '127.0.0.1';
+    if (port === DNS_PORT && address === NEAR_SERVER) {
+      const [server = address] = getServers();
+      if (protocol === 'tcp') return isIPv4(server) ? ['relay', server, DNS_PORT] : ['no'];
+      return this.through(`dns ${address}`, address, () => this.names.standInFor(server, address));
+    }
     if (port === DNS_PORT && getServers().includes(address)) {
       if (protocol === 'tcp' || this.fetchesPackages(program) || isGit(program) || this.isTrusted)
         return ['yes'];

@@ -212,8 +212,11 @@ export class RunResults {
         `Firebreak kept the credentials in ${receipts.name(unread)} from this command. If it needs them, ask the user to list it under commands.trust.`,
       receipt && !isKept && finishResultOf(receipt).message,
     ];
+    const { permissions } = run.context;
     // A blocked attempt is also the reason that the changes were dropped.
-    const isRepeated = receipt?.verdict === 'BLOCK' && run.context.permissions.refused.length === 1;
+    const isRepeated =
+      receipt?.verdict === 'BLOCK' &&
+      permissions.refused.every((effect) => permissions.reasonFor(effect) === receipt.reason);
     return {
       isKept,
       message:

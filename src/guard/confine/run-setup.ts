@@ -1,14 +1,18 @@
-import { cpSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { getServers } from 'node:dns';
+import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gitFolderOf } from '../../core/git/folder';
 import { innermost } from '../../core/paths';
+import { isLoopback } from '../../core/policy/hosts';
 import { startsLastingProcess } from '../../core/sandbox/lasting';
 import type { FileRules, Level, Profile } from '../../core/sandbox/profile';
 import { QUIET_TOOLS } from '../../core/sandbox/tools';
-import { namesIn } from '../../platform/files';
+import { contentOf, namesIn } from '../../platform/files';
+import { resolvePath } from '../../platform/resolve-path';
 import type { Field } from '../../sandbox/linux/channel';
 import { filesOpenForWriting, ownNamespace } from '../../sandbox/linux/processes';
 import type { Stage } from '../../sandbox/linux/stage';
+import { NEAR_SERVER } from '../../sandbox/relay/names';
 import type { Secrets } from './secrets';
 import type { StandIns } from './stand-ins';
 
@@ -75,6 +79,7 @@ export function setUpWrapper({
         return [path, kind, kind === 'overlay' ? stage.folderOf(path) : path];
       }),
       ...ownedSshIncludes(stage),
+      ...resolverSettings(stage),
     ].map((mount): [string, ...Field[]] => [`${level}-mount`, ...mount]),
     ...zones.map((zone): [string, ...Field[]] => [`${level}-zone`, ...zone]),
   ];
@@ -131,4 +136,13 @@ function ownedSshIncludes(stage: Stage): Field[][] {
     // What the user cannot read, SSH cannot either.
     return [];
   }
+}
+
+function resolverSettings(stage: Stage): Field[][] {
+  const real = resolvePath('/etc/resolv.conf');
+  const text = contentOf(real)?.toString();
+  if (text === undefined || getServers().every(isLoopback)) return [];
+  const copy = join(stage.folder, 'resolv.conf');
+  writeFileSync(copy, `nameserver ${NEAR_SERVER}\n${text}`);
+  return [[real, 'read-only', copy]];
 }

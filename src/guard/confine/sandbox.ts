@@ -4,7 +4,7 @@ import { newId } from '../../core/digest';
 import { hasHazard, isWrite } from '../../core/effects';
 import type { ConfinementStatus } from '../../core/measurement';
 import { innermost } from '../../core/paths';
-import { grantFor, grantsIn, isTrusted, type Grant } from '../../core/policy/grants';
+import { grantFor, grantsIn, isGranted, type Grant } from '../../core/policy/grants';
 import { isLoopback } from '../../core/policy/hosts';
 import type { Receipt } from '../../core/receipt';
 import { LEVELS, profileFor, type Level } from '../../core/sandbox/profile';
@@ -107,7 +107,7 @@ export class Sandbox {
     const { classifier } = resolver;
     const grants = this.grantsFor(assessment, receipt);
     const secrets = secretsFor(this.placer.paths(classifier), env, classifier, {
-      isTrusted: isTrusted(grants),
+      mayRead: (path) => isGranted(resolver.effectOf({ operation: 'read', path }), grants),
       hidesOwn: triesFirst(terms.policy),
     });
     const startedAt = Date.now();

@@ -33,7 +33,7 @@ export function secretsFor(
   paths: readonly string[],
   env: Record<string, string>,
   classifier: Classifier,
-  { isTrusted, hidesOwn }: { isTrusted: boolean; hidesOwn: boolean },
+  { mayRead, hidesOwn }: { mayRead: (path: string) => boolean; hidesOwn: boolean },
 ): Secrets {
   const { roots, home } = classifier.places;
   const own = paths.filter(
@@ -44,7 +44,7 @@ export function secretsFor(
     .map((path): [string, string] => [path, textOf(path)])
     .filter(([path, text]) => basename(path) !== '.npmrc' || secretsInCredentials(text).length > 0);
   const reachable = others.filter(
-    ([path]) => isTrusted || ALL_OWN_SETTINGS.some((settings) => isInside(path, join(home, settings))),
+    ([path]) => mayRead(path) || ALL_OWN_SETTINGS.some((settings) => isInside(path, join(home, settings))),
   );
   const dotenvs = own.filter((path) => isDotenvName(basename(path)));
   const settingsIn = (path: string) =>
@@ -58,7 +58,7 @@ export function secretsFor(
     ]),
   ].slice(0, MAX_VALUES);
   return {
-    credentials: new Map(isTrusted ? [] : others),
+    credentials: new Map(others.filter(([path]) => !mayRead(path))),
     dotenvs,
     masks: masksFor(values),
     pattern: patternFor(values),

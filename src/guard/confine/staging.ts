@@ -4,7 +4,7 @@ import { hazard, type Effect } from '../../core/effects';
 import type { PathChange } from '../../core/entries';
 import { gitFolderOf } from '../../core/git/folder';
 import { hasSameEntries } from '../../core/git/index-file';
-import { below, isInside } from '../../core/paths';
+import { below, isInside, labelOf } from '../../core/paths';
 import { KEY_TOOL_STATE } from '../../core/sandbox/tools';
 import { ifPresent } from '../../platform/errors';
 import { contentOf, onDisk, stampOf, statOf } from '../../platform/files';
@@ -97,11 +97,12 @@ export class Staging {
     const read = (path: string, entry: NonNullable<PathChange['after']>) =>
       resolver.contentAt({ path, entry }, account);
     const leaks = await secretsWritten(authored, context.secrets.pattern, read, resolver);
-    const falsehoods = authored.flatMap(({ path, after }) => {
+    const falsehoods: Effect[] = [];
+    for (const { path, after } of authored) {
       const text =
         after?.type === 'file' && after.size <= MAX_SCANNED_BYTES && !standIns.isEmpty && read(path, after);
-      return this.falsehoodsIn(path, text ? text.toString('latin1') : '', Boolean(after));
-    });
+      if (after) falsehoods.push(...(await this.falsehoodsIn(path, text ? text.toString('latin1') : '')));
+    }
     const scratchWrites = moves
       .slice(0, 1)
       .map(({ path }): Effect => ({ kind: 'file', operation: 'modify', path, class: 'scratch' }));
@@ -144,15 +145,21 @@ export class Staging {
     if (this.index) closeSync(this.index.descriptor);
   }
 
-  private falsehoodsIn(path: string, text: string, stands: boolean): Effect[] {
+  /** A file made from a stand-in is not what the command meant to write, so no approval can land it. */
+  private async falsehoodsIn(path: string, text: string): Promise<Effect[]> {
     const resolver = this.context.resolver();
-    if (stands && this.standIns.isFalse(path)) {
-      const detail = `It rewrote ${path}, a credential file that it saw only a stand-in for.`;
-      return [hazard('policy-block', detail, 'Ask the user to change that file.')];
-    }
-    return this.standIns.tokens
-      .seenIn(text)
-      .map((source) => resolver.effectOf({ operation: 'read', path: source }));
+    const label = (each: string) => labelOf(each, resolver.classifier.places);
+    const sources = this.standIns.isFalse(path) ? [path] : this.standIns.tokens.seenIn(text);
+    for (const source of sources)
+      await this.context.permissions.request(resolver.effectOf({ operation: 'read', path: source }), {
+        waits: false,
+      });
+    return sources.map((source) =>
+      hazard(
+        'policy-block',
+        `It wrote ${label(path)} from the credentials in ${label(source)}, of which it had only a stand-in.`,
+      ),
+    );
   }
 
   private conflicts({ path, before, after }: PathChange, concurrent: ReadonlySet<string>): boolean {

@@ -8,6 +8,9 @@ const ANSWER_MS = 10_000;
 const SERVER_FAILURE = 2;
 const NO_SUCH_NAME = 3;
 
+/** Put first in a command's resolv.conf, since some resolvers accept an answer only from the address that they asked. */
+export const NEAR_SERVER = '127.77.0.53';
+
 export const canonical = (address: string): string =>
   isIPv6(address) ? new SocketAddress({ address, family: 'ipv6' }).address : address;
 
