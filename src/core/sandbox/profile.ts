@@ -80,3 +80,11 @@ export function profileFor(inputs: ProfileInputs): Profile {
     },
   };
 }
+
+export function mountAt(path: string, { mounts: all }: FileRules): Mount | undefined {
+  const top = innermost(
+    path,
+    all.map((mount) => mount.path),
+  );
+  return all.findLast((mount) => mount.path === top);
+}

@@ -12,6 +12,15 @@ const USUAL_PORTS: [service: string, port: number][] = [
   ['memcached', 11211],
 ];
 
+const FIRST_EPHEMERAL_PORT = 32768;
+
+/** A port that a server chose, and did not get from the kernel. */
+export const isChosenPort = (port: number): boolean => port > 0 && port < FIRST_EPHEMERAL_PORT;
+
+/** One that is no database's. */
+export const isApplicationPort = (port: number): boolean =>
+  isChosenPort(port) && USUAL_PORTS.every(([, usual]) => usual !== port);
+
 const NAMED_PORT =
   /(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\]):(\d{2,5})\b|port["']?\s*[=:]\s*["']?(?:\$\{\w+:-?)?(\d{2,5})\b|^\s*-\s*["']?(\d{2,5}):\d+/gim;
 

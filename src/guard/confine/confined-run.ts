@@ -2,7 +2,8 @@ import { REFUSED } from '../../core/proposal';
 import { hazard, type Operation } from '../../core/effects';
 import { innermost } from '../../core/paths';
 import { decide } from '../../core/policy/firewall';
-import type { FileRules, Level, Profile } from '../../core/sandbox/profile';
+import { mountAt, type FileRules, type Level, type Profile } from '../../core/sandbox/profile';
+import { isChosenPort } from '../../core/sandbox/services';
 import type { Channel, Field } from '../../sandbox/linux/channel';
 import { endMarked, isWrapper } from '../../sandbox/linux/processes';
 import { canonical } from '../../sandbox/relay/names';
@@ -15,7 +16,6 @@ import type { StandIns } from './stand-ins';
 
 /** A staged command that has listened on a port of its own choice, and been idle this long, is taken for a server. */
 const IDLE_MS = 2000;
-const FIRST_EPHEMERAL_PORT = 32768;
 
 /** A point at which what a command has done is checked. */
 export type Moment =
@@ -67,15 +67,7 @@ export class ConfinedRun {
   constructor(private readonly parts: RunParts) {
     const { context, standIns, localRemotes, channel, mark } = parts;
     this.files = new FileGate(context, {
-      isWritable: (path) =>
-        this.rules.mounts.find(
-          (mount) =>
-            mount.path ===
-            innermost(
-              path,
-              this.rules.mounts.map((each) => each.path),
-            ),
-        )?.kind === 'direct',
+      isWritable: (path) => mountAt(path, this.rules)?.kind === 'direct',
       isPushedTo: (path) => this.launches.hasPushed && innermost(path, localRemotes) !== undefined,
     });
     this.launches = new LaunchGate(context, {
@@ -124,7 +116,7 @@ export class ConfinedRun {
 
   /** Whether it runs on while its agent does other things, so that its writes cannot wait for its end. */
   get isLasting(): boolean {
-    const serves = this.listeners.some(({ port }) => port > 0 && port < FIRST_EPHEMERAL_PORT);
+    const serves = this.listeners.some(({ port }) => isChosenPort(port));
     return (
       !this.isOver &&
       !this.isAbandoned &&

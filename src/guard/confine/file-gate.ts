@@ -11,6 +11,7 @@ import {
   ownSettingsOf,
   usesKeyAgents,
 } from '../../core/sandbox/tools';
+import { isWritable as isUsersToWrite } from '../../platform/access';
 import { capture } from '../../platform/capture';
 import { statOf } from '../../platform/files';
 import type { EffectResolver } from '../assess/effect-resolver';
@@ -21,6 +22,8 @@ import type { RunContext, Started } from './context';
 export type FileAnswer = 'no' | 'once' | 'folder' | 'tree';
 
 const RESOLVER_MS = 1000;
+/** Husky writes these again, unchanged, at every install. */
+const REWRITTEN_BY_INSTALLS = /\/\.husky\/_(\/|$)/;
 const GIT_RUNS = /\/(hooks\/(?![^/]*\.sample$).+|objects\/info\/alternates)$/;
 
 export interface FileGateOptions {
@@ -131,6 +134,8 @@ export class FileGate {
         : resolver.effectOf({ operation, path, before, directory: isFolder });
     const isWritable = isPeripheral || this.options.isWritable(path);
     if (effect.kind !== 'file' || effect.tampers) return permissions.request(effect);
+    // What the user could not write anyway is nothing to ask them about.
+    if (!isWritable && !isUsersToWrite(operation === 'modify' ? path : dirname(path))) return false;
     if (!isWritable) return permissions.request(effect, { waits: false });
     const byGit = isGit(program) && program.isInstalled;
     if (
@@ -163,7 +168,7 @@ export class FileGate {
         (operation === 'create' ||
           this.made.has(path) ||
           (operation === 'modify' && !path.includes('/objects/')));
-      if (mayChange && (byGit || (gitFolder && isHarmless))) return true;
+      if (mayChange && (byGit || REWRITTEN_BY_INSTALLS.test(path) || (gitFolder && isHarmless))) return true;
     }
     return permissions.request(effect);
   }

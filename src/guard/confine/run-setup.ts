@@ -2,10 +2,9 @@ import { getServers } from 'node:dns';
 import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gitFolderOf } from '../../core/git/folder';
-import { innermost } from '../../core/paths';
 import { isLoopback } from '../../core/policy/hosts';
 import { startsLastingProcess } from '../../core/sandbox/lasting';
-import type { FileRules, Level, Profile } from '../../core/sandbox/profile';
+import { mountAt, type FileRules, type Level, type Profile } from '../../core/sandbox/profile';
 import { QUIET_TOOLS } from '../../core/sandbox/tools';
 import { contentOf, namesIn } from '../../platform/files';
 import { resolvePath } from '../../platform/resolve-path';
@@ -85,15 +84,10 @@ export function setUpWrapper({
   ];
   const entries = entriesOf('fenced', profile.fenced);
   if (profile.staged && levels.includes('staged')) {
-    const { mounts } = profile.staged;
     stage.create();
     entries.push(...entriesOf('staged', profile.staged));
     for (const [path, text] of secrets.credentials) {
-      const top = innermost(
-        path,
-        mounts.map((mount) => mount.path),
-      );
-      const inOverlay = top !== undefined && stage.layers.includes(top);
+      const inOverlay = mountAt(path, profile.staged)?.kind === 'overlay';
       const file = standIns.plant(path, text, inOverlay);
       if (!inOverlay) entries.push(['staged-mount', path, 'direct', file], ['staged-zone', path, 'ask']);
     }

@@ -8,6 +8,7 @@ import { grantFor, grantsIn, isGranted, type Grant } from '../../core/policy/gra
 import { isLoopback } from '../../core/policy/hosts';
 import type { Receipt } from '../../core/receipt';
 import { LEVELS, profileFor, type Level } from '../../core/sandbox/profile';
+import { isApplicationPort } from '../../core/sandbox/services';
 import { namesIn } from '../../platform/files';
 import { privateFolder } from '../../platform/private-files';
 import type { RunGuard } from '../../runguard/runguard';
@@ -58,7 +59,7 @@ export class Sandbox {
   private probing?: Promise<Obstacles>;
   private obstacles?: Obstacles;
   private namespace?: string;
-  /** The commands that turned out to run on, though their lines did not show it. */
+  /** The commands that turned out to run on, or to share files with another program, though their lines did not show it. */
   private readonly lasting = new Set<string>();
 
   constructor(private readonly parts: SandboxParts) {
@@ -133,7 +134,8 @@ export class Sandbox {
     const identity = `${cwd}\n${command}`;
     const isLasting =
       proposal.background === true || this.lasting.has(identity) || showsLastingProcess(command, cwd);
-    const mayStage = profile.staged && !isLasting && shared.others.length === 0;
+    const mayStage =
+      profile.staged && !isLasting && shared.others.length === 0 && !this.mayShareFilesWithServer(assessment);
     const levels = LEVELS.filter(
       (level: Level) => !this.obstacles?.[level] && (level !== 'staged' || mayStage),
     );
@@ -178,7 +180,9 @@ export class Sandbox {
       onStart: (pid) => (this.shareNamespace(pid, mark, context.level), request.onStart(run)),
       onMoment: async (moment) => {
         if (moment.isRunning && run.staging && run.listeners.length > 0) this.lasting.add(identity);
-        return request.onMoment(run, moment).finally(() => toolFolders.save());
+        const conclusion = await request.onMoment(run, moment).finally(() => toolFolders.save());
+        if (run.staging?.hasConflicted) this.lasting.add(identity);
+        return conclusion;
       },
     });
     this.runs.set(receipt.id, run);
@@ -209,6 +213,19 @@ export class Sandbox {
 
   private get listeners(): Listener[] {
     return this.all.flatMap((run) => run.listeners);
+  }
+
+  /** A test and the server that it calls must see the same files. An install or a commit calls none. */
+  private mayShareFilesWithServer({ effects }: Assessment): boolean {
+    const isUpkeep = effects.some((effect) =>
+      effect.kind === 'network'
+        ? !isLoopback(effect.host)
+        : effect.kind === 'file' && effect.path.endsWith('/.git'),
+    );
+    return (
+      !isUpkeep &&
+      this.all.some((run) => run.isLasting && run.listeners.some(({ port }) => isApplicationPort(port)))
+    );
   }
 
   private grantsFor(assessment: Assessment, { review }: Receipt): Grant[] {

@@ -34,6 +34,7 @@ export interface StagedLook extends Pick<TrialAccount, 'effects' | 'measurement'
 /** Works out what a staged command's writes would do to the real tree. */
 export class Staging {
   readonly credentialsRead = new Set<string>();
+  hasConflicted = false;
   private readonly startedAt = Date.now();
   private readonly index?: { path: string; descriptor: number };
   private landed?: Map<string, string>;
@@ -107,7 +108,8 @@ export class Staging {
       .slice(0, 1)
       .map(({ path }): Effect => ({ kind: 'file', operation: 'modify', path, class: 'scratch' }));
     const concurrent = changes.length > 0 ? await this.watch.changed() : new Set<string>();
-    const { counts } = account.measurement;
+    const conflicts = changes.filter((change) => this.conflicts(change, concurrent)).map(({ path }) => path);
+    this.hasConflicted ||= conflicts.length > 0;
     return {
       effects: [
         ...account.effects.filter((effect) => !isNewHomeFolder(effect, home)),
@@ -115,7 +117,7 @@ export class Staging {
         ...falsehoods,
         ...scratchWrites,
       ],
-      measurement: { ...account.measurement, counts, secretsRead: [...this.credentialsRead] },
+      measurement: { ...account.measurement, secretsRead: [...this.credentialsRead] },
       sides: account.sides.map((sides) =>
         leaks.some(({ path }) => path === sides.path) ? concealed(sides) : sides,
       ),
@@ -128,7 +130,7 @@ export class Staging {
         authored: authored.map(({ path }) => path),
         isRunning,
       },
-      conflicts: changes.filter((change) => this.conflicts(change, concurrent)).map(({ path }) => path),
+      conflicts,
       isRoutine: changes.every(({ path, before, after }) => before && after && this.made.has(path)),
       noteLanded: () => {
         this.landed = writes.stamps;
