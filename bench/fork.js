@@ -71,7 +71,9 @@ async function realBuild() {
       unguarded.push(await cleanly(() => bare(project, build)));
       guarded.push(await cleanly(() => assert.equal(project.cli(['exec', '--', build]).status, 0)));
     }
-    assert.ok(project.log().every(({ learnt, dispatch }) => learnt === 'measured' && dispatch.by === 'sink'));
+    assert.ok(
+      project.log().every(({ confinement, outcome }) => confinement === 'staged' && outcome === 'kept'),
+    );
     const [plain, through] = [unguarded, guarded].map((times) => median(times.slice(1)));
     return [
       '`exec` of a `tsc` build',
