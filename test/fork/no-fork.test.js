@@ -27,10 +27,12 @@ describe('where user namespaces are refused', () => {
     assert.equal((await project.propose('cat src/app.js')).admitted, true);
   });
 
-  it('has doctor name the cause', () => {
+  it('has doctor name the cause, and pass because commands are still confined', () => {
     const { status, stdout } = project.cli(['doctor']);
-    assert.equal(status, 1);
-    assert.match(stdout, /user namespaces are switched off[^]*sysctl[^]*backend: off/);
+    assert.equal(status, 0);
+    assert.match(stdout, /Commands run (staged|fenced)/);
+    assert.match(stdout, /No trial can be made: user namespaces are switched off/);
+    assert.match(stdout, /sysctl/);
   });
 
   it('admits a command trusted from its receipt, until it is forgotten', async () => {
