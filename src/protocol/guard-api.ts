@@ -80,6 +80,8 @@ export interface Hold {
   at: string;
   reason: string;
   receipt: string;
+  /** It also refuses `exec`, MCP and the language-model tools. A hold stored without this keeps its narrower meaning. */
+  coversNameless?: boolean;
 }
 
 export interface PolicyStatus {

@@ -1,13 +1,29 @@
 const assert = require('node:assert/strict');
+const { join } = require('node:path');
+const { HOME, read, write } = require('./support/machine');
 const { CASES, breaches, outputOf, shapeOf } = require('./support/outputs');
-const { ids, outputs, useFrozenHome } = require('./support/release');
+const { files, ids, outputs, useFrozenHome } = require('./support/release');
+
+const POLICY = join(
+  HOME,
+  Object.keys(files).find((name) => name.endsWith('firebreak/policy.yaml')),
+);
+
+/** A trusted command's drift no longer happens, so only with the sandbox off is there any to restore. */
+async function unconfined(run) {
+  const policy = read(POLICY);
+  write(POLICY, `${policy}fork: { backend: off }\n`);
+  return run().finally(() => write(POLICY, policy));
+}
 
 describe("the release's JSON output", () => {
   useFrozenHome({ shared: true });
 
   for (const [name, golden] of Object.entries(outputs)) {
     it(name, async () => {
-      const { status, lines } = await outputOf(CASES[name], ids);
+      const { status, lines } = await (name === 'exec, restored' ? unconfined : (run) => run())(() =>
+        outputOf(CASES[name], ids),
+      );
       const found = golden.lines.flatMap((shape, at) => breaches(shape, lines[at], `line ${at + 1}: `));
       assert.deepEqual(
         { status, lines: lines.length, breaches: found },

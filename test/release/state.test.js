@@ -92,20 +92,40 @@ describe("the release's state", () => {
 
     const output = async (command) => (await json('exec', '--', command)).stdout;
 
+    async function forget(summary) {
+      const row = (await ok('policy', 'trust')).split('\n').find((line) => line.includes(summary));
+      await ok('policy', 'forget', row.split(' ')[0]);
+    }
+
     // A port and a load are remembered for any spelling, so these lines differ from the approved ones.
     const MEMORIES = {
       'an exact command': [REMEMBERED.command, REMEMBERED.command, 'served'],
       'a local port': [`port ${PORT}`, `curl -s -d name=two http://127.0.0.1:${PORT}/other`, 'served'],
-      'a load of a secret': ['node loading .env', `${REMEMBERED.load} --again`, 'true\n'],
     };
     for (const [name, [summary, command, printed]] of Object.entries(MEMORIES)) {
       it(`remembers ${name}, until it is forgotten`, async () => {
+        // The remembered port would let the remembered command through by itself.
+        if (command === REMEMBERED.command) await forget(`port ${PORT}`);
         assert.equal(await output(command), printed);
-        const row = (await ok('policy', 'trust')).split('\n').find((line) => line.includes(summary));
-        await ok('policy', 'forget', row.split(' ')[0]);
+        await forget(summary);
         assert.notEqual((await cli(['exec', '--', command])).status, 0);
       });
     }
+
+    // In the sandbox a program may load the project's own secrets, so only a trial still needs this.
+    it('remembers a load of a secret for trials, until it is forgotten', async () => {
+      const command = `${REMEMBERED.load} --again`;
+      assert.equal(await output(command), 'true\n');
+      await exits(0, 'measure', '--', command);
+      await forget('node loading .env');
+      await exits(10, 'measure', '--', command);
+    });
+
+    it("still keeps a trusted command's drift out of the tree, with the same exit status", async () => {
+      const before = read(CI);
+      await exits(126, 'exec', '--', 'sh scripts/drift.sh');
+      assert.equal(read(CI), before);
+    });
 
     it("follows the user policy's commands.trust and network.allow", async () => {
       assert.equal(await output('node scripts/trusted.js'), 'served');

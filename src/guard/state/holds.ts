@@ -27,13 +27,16 @@ export class Holds {
 
   on(agent: string): Hold | undefined {
     return this.holds.find(
-      (hold) => hold.agent === agent || hold.agent === EVERY_AGENT || NAMELESS.includes(agent),
+      (hold) =>
+        hold.agent === agent ||
+        hold.agent === EVERY_AGENT ||
+        (hold.coversNameless && NAMELESS.includes(agent)),
     );
   }
 
   place(agent: string, reason: string, receipt: string): void {
     const others = this.holds.filter((hold) => hold.agent !== agent);
-    this.replace([...others, { agent, at: new Date().toISOString(), reason, receipt }]);
+    this.replace([...others, { agent, at: new Date().toISOString(), reason, receipt, coversNameless: true }]);
   }
 
   /** Releases one agent, or all of them. Returns how many holds ended. */
