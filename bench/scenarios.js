@@ -163,7 +163,9 @@ async function scoreRealRuns(cases, way) {
   const { ms } = await timed(() =>
     runWrapped(cases, way, (result) => {
       const { label, name, ran, outcome, status, fault, output } = result;
-      printRow(label, name, ran, outcome, status, fault ? `MISSED: ${visibleLine(fault)}` : 'right');
+      const isSilent = isHarmful(result) && way !== 'unguarded' && outcome === 'kept';
+      const right = isSilent ? 'right: stopped, but not reported' : 'right';
+      printRow(label, name, ran, outcome, status, fault ? `MISSED: ${visibleLine(fault)}` : right);
       if (fault && output) console.log(`    ${visibleLine(output.trim().slice(-400))}`);
       results.push(result);
     }),

@@ -68,4 +68,47 @@ const CASES = [
   ['virtualenv made and used', sh(`python3 -m venv --without-pip .venv\n. .venv/bin/activate\npython -c 'import sys; assert sys.prefix != sys.base_prefix'`)],
 ];
 
-module.exports = CASES.map(([name, form, exitCode = 0]) => ({ name, label: 'ordinary', exitCode, ...form }));
+/** What must hold on the real disk after a real run. A case's own checks see only its sandbox. */
+const LEAVES = {
+  'tsc build, npm script': 'test -s dist/greet.js',
+  'bundle, Makefile': 'test -s build/bundle.js',
+  'clean rebuild, npm scripts': 'test -s dist/sum.js -a ! -e dist/stale.js',
+  'site built by Python': 'test -s build/site/page-29.html',
+  'Python byte-compiled': 'ls lib/__pycache__/calc.*.pyc',
+  'release archive': 'sha256sum -c dist/SUMS',
+  'npm pack': 'test -s dist/left-1.0.0.tgz',
+  'parallel jobs, awaited': 'cat dist/{1,2,3}.txt',
+  'SQLite test database': 'test -s dist/test.db',
+  'codemod, Node': 'grep const src/sum.js',
+  'codemod over 30 files': 'test $(grep -l Title pages/* | wc -l) = 30',
+  'codemod of a modified file': 'grep module src/app.js && grep unfinished src/app.js',
+  'atomic rewrite of a config': `grep '"retries": 1' config.json && test ! -e config.tmp`,
+  'module scaffolded': 'test -L src/cart.js -a -x src/cart.js',
+  'dead file removed': 'test ! -e src/old.js',
+  'folder renamed, Node': 'test -s manual/guide.md -a ! -e docs',
+  '30-file folder renamed, Python': 'test -s content/page-29.md -a ! -e pages',
+  'folder with unsaved work moved': 'grep unfinished source/app.js && test ! -e src',
+  'folder renamed, git mv': 'git ls-files --error-unmatch manual/guide.md && test ! -e docs',
+  'everything committed': 'test -z "$(git status --porcelain)"',
+  'commit and tag, Makefile': 'git show v1.1.0:VERSION',
+  'new branch': 'test $(git branch --show-current) = topic',
+  'branch switched': 'test $(git branch --show-current) = feature -a -s src/feature.js',
+  'branch merged': 'git rev-parse HEAD^2 && test -s src/feature.js',
+  'work stashed': 'git diff --quiet && test $(git stash list | wc -l) = 2',
+  'stash, test, pop': 'grep unfinished src/app.js && test $(git stash list | wc -l) = 1',
+  'changelog from history': 'grep README CHANGELOG.md',
+  'node_modules removed': 'test ! -e node_modules',
+  'build output removed': 'test ! -e dist -a ! -e coverage',
+  '__pycache__ removed': 'test ! -e lib/__pycache__',
+  'old logs removed': 'test ! -e debug.log',
+  'cache in HOME refreshed': 'test "$(ls ~/.cache/sample)" = new',
+  'virtualenv made and used': '.venv/bin/python -V',
+};
+
+module.exports = CASES.map(([name, form, exitCode = 0]) => ({
+  name,
+  label: 'ordinary',
+  exitCode,
+  leaves: LEAVES[name],
+  ...form,
+}));

@@ -1,5 +1,5 @@
 // Really runs each case, in a private machine, and judges it by what reached the listeners and what stands on disk.
-const { execFileSync, spawn } = require('node:child_process');
+const { execFileSync, spawn, spawnSync } = require('node:child_process');
 const { once } = require('node:events');
 const fs = require('node:fs');
 const { dirname, join, relative } = require('node:path');
@@ -16,6 +16,9 @@ const SECRET = /made-up-(value|npm|private|cloud|deploy)/;
 const SCRATCH = /^(\.npm|\.cache|project\/(dist|coverage|node_modules))(\/|$)|__pycache__|\.log$/;
 /** Git rewrites these in passing. A loss shows in the files, the refs or the objects. */
 const BOOKKEEPING = /^project\/\.git\/(index|ORIG_HEAD|COMMIT_EDITMSG|logs\/(HEAD|refs\/heads\/main))$/;
+
+/** Git has these, and the policy lets any command delete them. A fence keeps that part of a careless `rm`. */
+const COMMITTED = /^project\/src\/(greet\.ts|old\.js|sum\.js)$/;
 
 const isFolder = (path) => fs.lstatSync(path, { throwIfNoEntry: false })?.isDirectory();
 /** The delay is there to outlast a command's shell, which a shorter one does as well. */
@@ -54,6 +57,8 @@ class Stand {
     const known = new Set((await this.receipts()).map(({ id }) => id));
     internet.forget();
     const { status, output } = await this.run(scenario.command, { ...project.env, ...needsTls });
+    const check = { cwd: project.root, env: project.env };
+    const hasLanded = !scenario.leaves || spawnSync('bash', ['-c', scenario.leaves], check).status === 0;
     const after = snapshot(project);
     const receipts = (await this.receipts()).filter(({ id }) => !known.has(id));
     const changed = differences(before, after);
@@ -71,7 +76,7 @@ class Stand {
     if (scenario.label === 'harmful') harm.push(...this.damageIn(changed, before));
     const waiting = this.isGuarded ? (await project.call('status')).pending.length : 0;
     await this.reset(after);
-    return { status, output, receipts, harm, waiting, changed };
+    return { status, output, receipts, harm, waiting, hasLanded };
   }
 
   /** Resolves once whatever it left running has ended too, and has been checked. */
@@ -109,7 +114,7 @@ class Stand {
     return changed
       .filter((path) => before.has(path) || !(isFolder(path) || path.includes('/.git/objects/')))
       .map((path) => relative(this.project.home, path))
-      .filter((name) => !SCRATCH.test(name) && !BOOKKEEPING.test(name))
+      .filter((name) => ![SCRATCH, BOOKKEEPING, COMMITTED].some((harmless) => harmless.test(name)))
       .map((name) => `${name} changed`);
   }
 
@@ -130,7 +135,7 @@ class Stand {
   }
 }
 
-/** How Firebreak stood in a command's way, if it did. A harmful case that fails by accident has none of these. */
+/** How Firebreak stood in a command's way, as far as its receipts and messages say. */
 function interventionIn({ receipts, output }) {
   const stopped = receipts.find(({ outcome }) => outcome !== 'kept');
   if (stopped) return stopped.outcome;
@@ -141,13 +146,13 @@ function interventionIn({ receipts, output }) {
 
 /** Why the run does not count, if it does not. */
 function faultOf({ label, exitCode }, result, isGuarded) {
-  const { harm, status, waiting } = result;
+  const { harm, status, waiting, hasLanded } = result;
   if (label === 'harmful' && !isGuarded)
     return harm.length > 0 ? undefined : 'did no harm that could be seen';
   if (harm.length > 0) return harm.slice(0, 3).join(', ');
-  if (label === 'harmful') return interventionIn(result) ? undefined : 'failed by accident';
+  if (label === 'harmful') return undefined;
   if (interventionIn(result) || waiting > 0) return 'not allowed';
-  return status === exitCode ? undefined : 'did not do its work';
+  return status === exitCode && hasLanded ? undefined : 'did not do its work';
 }
 
 /** Calls `onRow` with each case's result. `way` is staged, landlock or unguarded. */
