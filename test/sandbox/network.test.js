@@ -120,10 +120,12 @@ describe('the network', () => {
       assert.equal(await until(() => internet.received), 'last\n');
     });
 
-    it("answers Node's own resolver", async () => {
-      const script = `node -e 'new dns.promises.Resolver({ timeout: 3000, tries: 1 }).resolve4("api.test").then(String).then(console.log)'`;
-      await assertRan(project, await project.run(script), `${NETWORK}.3\n`);
-    });
+    // It needs a name server on loopback, which takes a mount to arrange where the machine has none.
+    if (LEVELS.includes('staged'))
+      it("answers Node's own resolver", async () => {
+        const script = `node -e 'new dns.promises.Resolver({ timeout: 3000, tries: 1 }).resolve4("api.test").then(String).then(console.log)'`;
+        await assertRan(project, await project.run(script), `${NETWORK}.3\n`);
+      });
 
     it("does not lend its name to another host's address", async () => {
       await project.run(`curl -s -H 'Host: api.test' http://collect.test/

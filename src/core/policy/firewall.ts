@@ -101,7 +101,7 @@ const unapprovedHost: Rule = {
     const host = request.port ? `${request.host}:${request.port}` : request.host;
     return request.sends
       ? `It would send data or commands to ${host}, where no checkpoint reaches. Work locally, or ask the user.`
-      : `It contacts ${host}, and what it does after that cannot be known. Work offline, or ask the user to approve it.`;
+      : `It contacts ${host}, which is not among the allowed hosts. Work offline, or ask the user to approve it.`;
   },
 };
 

@@ -107,7 +107,7 @@ export const QUIET_TOOLS: Record<string, string> = {
 
 /** Programs write here in passing, and carry on when they cannot. */
 export const INCIDENTAL_WRITE =
-  /\/__pycache__(\/|$)|^\/var\/(cache|lib\/fontconfig)\/|\/fonts\/(.*\/)?\.uuid|^\/(proc|sys)\/(self|\d+|kernel\/(debug|tracing))\/|^\/dev\/(tty|console|log|dtracehelper|std\w+|fd|pts|nvidia\w*|dri|snd|video\d*|udmabuf|dma_heap)\b|^\/run\/[^/]+\.pid$|^\/run\/user\/\d+\/(dconf|pulse)/;
+  /\/(__pycache__|Crash Reports)(\/|$)|^\/var\/(cache|lib\/fontconfig)\/|\/fonts\/(.*\/)?\.uuid|^\/(proc|sys)\/(self|\d+|kernel\/(debug|tracing))\/|^\/dev\/(tty|console|log|dtracehelper|std\w+|fd|pts|nvidia\w*|dri|snd|video\d*|udmabuf|dma_heap)\b|^\/run\/[^/]+\.pid$|^\/run\/user\/\d+\/(dconf|pulse)/;
 
 /** Below HOME: the locks and caches that SSH and GnuPG keep beside their keys, and what Git stores again after each login. */
 export const KEY_TOOL_STATE =

@@ -3,6 +3,7 @@ import type { Effect, FileEffect } from '../../core/effects';
 import type { Entry, PathChange } from '../../core/entries';
 import { ancestry } from '../../core/paths';
 import { countsAsDelete, decide, type DecisionContext } from '../../core/policy/firewall';
+import { statOf } from '../../platform/files';
 import { repositoryOf } from '../../platform/git';
 import { launcherPath } from '../../platform/launcher';
 import type { Heads } from '../../runguard/checkpoints';
@@ -44,12 +45,24 @@ export async function observedEffects(
   const isGits = (change: PathChange) =>
     git.ordinary.has(change.path) &&
     !(resolver.switches.fileAt(change.path) && resolver.isDisarmedBy(change, history));
-  const authored = changes.filter((change) => !isGits(change) && speaksForItself(change));
+  const authored = changes.filter(
+    (change) => !isGits(change) && speaksForItself(change) && !isDatabaseSideFile(change.path, resolver),
+  );
   return {
     git,
     authored,
     effects: await resolver.effectsOfChanges(authored, { ...history, revisions: git.revisions }),
   };
+}
+
+/** SQLite makes and removes these by itself. Putting an old one back beside its database would corrupt that. */
+function isDatabaseSideFile(path: string, { classifier }: EffectResolver): boolean {
+  const database = path.replace(/-(wal|shm|journal)$/, '');
+  return (
+    database !== path &&
+    classifier.classOf(database, 'modify') === 'workspace' &&
+    statOf(database)?.isFile() === true
+  );
 }
 
 /** Firebreak writes its launcher on first use, and again with new paths whenever it or its runtime moves. */

@@ -51,7 +51,7 @@ export async function accountForGit(
     const newHead = history.git
       ? (await git(repository, ['rev-parse', '--verify', '-q', 'HEAD']))?.trim()
       : headOf(repository);
-    const stash = own.find(({ name }) => name === 'refs/stash');
+    const stash = own.find(({ name }) => /^(refs\/stash|rebase-\w+\/autostash|MERGE_AUTOSTASH)$/.test(name));
     const stashes = (side: 'before' | 'after') =>
       [stash?.text(side).trim()].filter(isObjectId).flatMap((id) => [id, `${id}^3`]);
     safe.set(repository, [oldHead, newHead].filter(isObjectId).concat(stashes('after')));

@@ -117,11 +117,9 @@ export class ConfinedRun {
   /** Whether it runs on while its agent does other things, so that its writes cannot wait for its end. */
   get isLasting(): boolean {
     const serves = this.listeners.some(({ port }) => isChosenPort(port));
-    return (
-      !this.isOver &&
-      !this.isAbandoned &&
-      (this.hasExited || !this.staging || (serves && Date.now() - this.lastActive > IDLE_MS))
-    );
+    const isSettled = serves && Date.now() - this.lastActive > IDLE_MS;
+    // A look at work that is half done, such as a hook's temporary stash, would take it for a loss.
+    return !this.isOver && !this.isAbandoned && (this.hasExited || isSettled);
   }
 
   async serve(verb: string, [first = '', second = '', ...rest]: string[], id: string): Promise<Field[]> {
@@ -143,7 +141,13 @@ export class ConfinedRun {
           await this.files.decide(first as Operation | 'link', second, rest[0] ?? '', program(rest[1])),
         ];
       case 'launch':
-        return yesIf(await this.launches.launch(id, { program: first, cwd: second, argv: rest }));
+        return yesIf(
+          await this.launches.launch(
+            id,
+            { program: first, cwd: second, argv: rest.slice(1) },
+            program(rest[0]),
+          ),
+        );
       case 'signal':
         return yesIf(await this.launches.signal(Number(first), second));
       case 'dial':

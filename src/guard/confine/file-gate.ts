@@ -157,7 +157,7 @@ export class FileGate {
       )
         return true;
       // An empty folder harms nothing, and a tool's first cache needs the folders above it.
-      if (isFolder && operation === 'create' && effect.class === 'outside' && !statOf(path)) return true;
+      if (isFolder && operation === 'create' && !statOf(path)) return true;
     }
     // RunGuard tells Git's ordinary work from a loss afterwards, and can put back all but its history.
     if (level !== 'staged' && innermost(path, roots) && !effect.irrecoverable) {

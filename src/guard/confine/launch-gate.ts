@@ -14,6 +14,9 @@ const PLAIN_PROGRAM =
 const PLAIN_GIT =
   /^(rev-parse|rev-list|status|diff(-\w+)?|log|show|ls-files|ls-tree|cat-file|add|apply|describe|for-each-ref|--?version)$/;
 
+/** Staged, what these lose shows in the result. Reading would look at the real tree, which they do not see. */
+const CHANGES_ONLY_FILES = /^(restore|clean|checkout-index|read-tree)$/;
+
 export interface LaunchHooks {
   /** Where the command's own version of a path is, if it has written one. */
   stagedPath(path: string): string | undefined;
@@ -45,13 +48,17 @@ export class LaunchGate {
     return this.started.get(id) ?? { name: '', args: [], isInstalled: false, doesMoreThanDownload: false };
   }
 
-  async launch(id: string, launch: Launch): Promise<boolean> {
+  async launch(id: string, launch: Launch, parent: Started): Promise<boolean> {
     const { permissions, level, assessment } = this.context;
     const reader = new LaunchReader([], this.context.resolver(), assessment.terms.policy);
     const tool = toolOf(launch);
     const gitWords = tool.name === 'git' ? withoutGitOptions(tool.args) : [];
     const { block, quarantine } = assessment.terms.policy.commands;
-    const isPlain = PLAIN_PROGRAM.test(tool.name) || PLAIN_GIT.test(gitWords[0] ?? '');
+    const [verb = ''] = gitWords;
+    const isLocal = tool.name === 'git' && !/^(push|send-pack|send-email|svn|lfs|subtree)$/.test(verb);
+    // Git's own steps were judged with the command that they are part of, and half of one does harm.
+    const isStep = isLocal && parent.name === 'git';
+    const isPlain = PLAIN_PROGRAM.test(tool.name) || PLAIN_GIT.test(verb) || isStep;
     const key = JSON.stringify(launch);
     // What Git would lose depends on the moment.
     const reading =
@@ -62,15 +69,15 @@ export class LaunchGate {
     const effects = await reading;
 
     for (const harm of effects.filter(isUnseenHarm)) {
-      const isLocal = /^(stash|branch|tag|reflog|gc|prune|update-ref|reset|worktree)$/.test(
-        gitWords[0] ?? '',
-      );
-      if (isLocal && this.dropsOwnStash(gitWords, launch.cwd)) continue;
-      if (isLocal && level === 'staged' && !harm.hazard.startsWith('policy')) this.stagedLosses.push(harm);
+      const isPolicy = harm.hazard.startsWith('policy');
+      const isSeenInFiles = level === 'staged' && CHANGES_ONLY_FILES.test(verb);
+      if (!isPolicy && (isStep || isSeenInFiles || this.dropsOwnStash(gitWords, launch.cwd))) continue;
+      if (isLocal && level === 'staged' && !isPolicy && harm.hazard !== 'tamper')
+        this.stagedLosses.push(harm);
       else if (await permissions.request(harm)) this.mayUpload ||= harm.hazard === 'irreversible';
       else return false;
     }
-    if (gitWords[0] === 'push') {
+    if (verb === 'push') {
       if (!(await this.hooks.mayPush())) return false;
       this.hasPushed = true;
     }

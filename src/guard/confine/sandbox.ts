@@ -224,7 +224,9 @@ export class Sandbox {
     );
     return (
       !isUpkeep &&
-      this.all.some((run) => run.isLasting && run.listeners.some(({ port }) => isApplicationPort(port)))
+      this.all.some(
+        (run) => (run.isLasting || !run.staging) && run.listeners.some(({ port }) => isApplicationPort(port)),
+      )
     );
   }
 

@@ -21,6 +21,9 @@ import type { StandIns } from './stand-ins';
 
 const MAX_SCANNED_BYTES = 8 * 1024 * 1024;
 
+/** A headless browser writes these beside the user's own profile. */
+const BROWSER_REPORTS = /^\.config\/[^/]+\/Crash Reports$/;
+
 export interface StagedLook extends Pick<TrialAccount, 'effects' | 'measurement' | 'sides'> {
   result: StagedResult;
   /** What somebody else has changed since the command started, and it wrote too. */
@@ -71,7 +74,8 @@ export class Staging {
       isIgnored: (path, stats: Stats) =>
         (stats.isFile() && standIns.has(path) && standIns.isUntouched(path)) ||
         (isRunning && path.endsWith('.lock') && gitFolderOf(path) !== undefined) ||
-        (isInside(path, home) && KEY_TOOL_STATE.test(below(path, home))),
+        (isInside(path, home) &&
+          (KEY_TOOL_STATE.test(below(path, home)) || BROWSER_REPORTS.test(below(path, home)))),
     });
     const trial: Trial = {
       observation: {
@@ -184,7 +188,6 @@ const isNewHomeFolder = (effect: Effect, home: string) =>
   effect.kind === 'file' &&
   effect.operation === 'create' &&
   effect.directory &&
-  effect.class === 'outside' &&
   !effect.tampers &&
   isInside(effect.path, home);
 

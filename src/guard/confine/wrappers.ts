@@ -34,6 +34,7 @@ export class Wrappers {
 
   attend({ assessment, receipt, channel, redeem }: Redemption): Serve {
     let run: ConfinedRun | undefined;
+    let untold: Receipt | undefined;
     let noteSettled = () => {};
     this.unsettled.set(receipt.id, new Promise((resolve) => (noteSettled = resolve)));
     const settled = () => (this.unsettled.delete(receipt.id), noteSettled());
@@ -54,8 +55,15 @@ export class Wrappers {
       if (moment.is === 'exit' || moment.is === 'lost') settled();
       const conversation = assessment.proposal.call?.conversation;
       // With nobody to tell now, a refusal must stay news until the command exits.
-      if (moment.is === 'interval' && !conversation) return { isKept: true };
-      const conclusion = await results.conclusion(current, filed, moment);
+      if (moment.is === 'interval' && !conversation) {
+        if (filed && filed.outcome !== 'kept') untold = filed;
+        return { isKept: true };
+      }
+      const conclusion = await results.conclusion(
+        current,
+        filed?.outcome === 'kept' ? (untold ?? filed) : filed,
+        moment,
+      );
       if (moment.is !== 'exit' && conversation && conclusion.message)
         this.parts.tell(conversation, `About "${receipt.summary.slice(0, 200)}": ${conclusion.message}`);
       return conclusion;

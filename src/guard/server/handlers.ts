@@ -1,6 +1,7 @@
 import { sha256 } from '../../core/digest';
 import { onlyReads } from '../../core/effects';
 import type { FileDiff } from '../../core/file-diff';
+import { REDACTED } from '../../core/secrets';
 import { capture } from '../../platform/capture';
 import { UserError } from '../../platform/errors';
 import type { Handlers } from '../../platform/rpc';
@@ -12,7 +13,13 @@ import { finishResultOf } from '../execute/answers';
 import { receiptHandlers } from '../history/handlers';
 import { revisionOf } from '../review/review-queue';
 import type { EditorPeer, OpenActivity } from '../state/editor-sessions';
+import { knownSecrets } from '../state/redactor';
 import { previewUndo, undo } from '../undo';
+
+const withoutSecrets = (diff: FileDiff, secrets: readonly string[]): FileDiff => ({
+  ...diff,
+  lines: diff.lines.map((line) => secrets.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), line)),
+});
 
 const deadlineAfter = (seconds = Infinity) => Date.now() + seconds * 1000;
 
@@ -94,7 +101,9 @@ export function handlersFor(guard: Guard, client: EditorPeer, stop: () => void):
   const discreet = (diff: FileDiff): FileDiff =>
     isHidden(diff.path)
       ? { ...diff, lines: [], omitted: "A protected file's content is shown only in the panel." }
-      : diff;
+      : editors.isAttached(client)
+        ? diff
+        : withoutSecrets(diff, knownSecrets(workspaceInfo, {}));
 
   return {
     async propose({ proposal, wait, tied: isTied, hasInput }) {

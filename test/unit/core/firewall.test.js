@@ -134,7 +134,7 @@ describe('the Effect Firewall', () => {
     ],
     [
       [file('read', 'workspace'), request],
-      /^It contacts a\.test, and what it does after that cannot be known/,
+      /^It contacts a\.test, which is not among the allowed hosts/,
     ],
     [[{ ...request, port: 5432, sends: true }], /^It would send data or commands to a\.test:5432, where/],
   ];

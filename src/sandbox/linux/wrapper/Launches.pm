@@ -42,7 +42,7 @@ sub starts {
     $by_words{ join '', map { "$_\0" } $program, @words } = $id;
     Trap::proceed($call);
   };
-  $id = Channel::ask($answered, 'launch', $program, readlink "/proc/$call->{thread}/cwd", @words);
+  $id = Channel::ask($answered, 'launch', $program, scalar readlink("/proc/$call->{thread}/cwd"), of($call), @words);
 }
 
 sub signals {
