@@ -53,11 +53,12 @@ describe('firebreak mcp', () => {
   const receipt = (id) => window.call('receipt', { id });
 
   /** A line that can only be measured or trusted, never read. */
-  function script(name, text, { trusted = false } = {}) {
+  function script(name, text, { trusted = false, unconfined = false } = {}) {
     project.write(`jobs/${name}`, text);
     project.write(`jobs/${name}.mk`, `all:\n\t@bash jobs/${name}\n`);
     const line = `make -s -f jobs/${name}.mk`;
     if (trusted) project.setPolicy(`commands: { trust: ["${line}"] }`);
+    if (unconfined) project.setPolicy(`commands: { unconfined: ["${line}"] }`);
     return line;
   }
 
@@ -220,8 +221,8 @@ describe('firebreak mcp', () => {
   it('lands a measured command without running it again', async () => {
     const result = await agent.run(script('once', 'echo $RANDOM$RANDOM | tee -a count'));
     assert.equal(project.read('count'), result.stdout);
-    const { learnt, dispatch } = await receipt(result.receiptId);
-    assert.deepEqual([learnt, dispatch.by], ['measured', 'sink']);
+    const { learnt, confinement, dispatch } = await receipt(result.receiptId);
+    assert.deepEqual([learnt, confinement, dispatch.by], ['measured', 'staged', 'agent']);
   });
 
   it('only ever narrows, for edits and commands, and for that session alone', async () => {
@@ -235,9 +236,12 @@ describe('firebreak mcp', () => {
       assert.match(message, /Not there\./);
     }
 
-    const drift = await narrowed.run(
-      script('drift', 'echo hidden; touch outside src/kept', { trusted: true }),
-    );
+    const job = 'echo hidden; touch outside src/kept';
+    const staged = await rejected(narrowed.run(script('staged', job, { trusted: true })));
+    assert.deepEqual([staged.verdict, staged.outcome, staged.stdout], ['QUARANTINE', 'prevented', undefined]);
+    assert.deepEqual([project.read('outside'), project.read('src/kept')], [undefined, undefined]);
+
+    const drift = await narrowed.run(script('drift', job, { unconfined: true }));
     assert.deepEqual([drift.outcome, drift.stdout], ['restored', undefined]);
     assert.match(drift.message, /withheld/);
     assert.deepEqual([project.read('outside'), project.read('src/kept')], [undefined, '']);
