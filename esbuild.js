@@ -29,6 +29,7 @@ const builds = [
       remote: 'src/sandbox/remote/runner.ts',
       cli: 'src/cli/main.ts',
       hook: 'src/cli/hook.ts',
+      'hook-server': 'src/cli/hook-server.ts',
       commands: 'src/cli/program.ts',
       mcp: 'src/cooperative/mcp-server.ts',
       cooperative: 'src/cooperative/session.ts',
@@ -75,6 +76,7 @@ async function main() {
   for (const name of ['web-tree-sitter', 'tree-sitter-bash'])
     cpSync(`node_modules/${name}/${name}.wasm`, `dist/${name}.wasm`);
   cpSync('src/sandbox/linux/wrapper', 'dist/wrapper', { recursive: true });
+  cpSync('src/cli/hook.pl', 'dist/hook.pl');
   if (watch) {
     for (const options of builds) await (await esbuild.context(options)).watch();
     return;

@@ -4,7 +4,7 @@ import type { Adapter, Exchange, HookReply } from '../agents/adapter';
 import { ADAPTERS } from '../agents/adapters';
 import { thisMachine } from '../agents/setup/agents';
 import { startsSession, willBeWrapped } from '../agents/wrapping';
-import { connect } from '../client/connect';
+import { connect, type GuardClient } from '../client/connect';
 import type { HookEvent, HookVerdict } from '../core/hook';
 import { codeOf, ifPresent, messageOf, UserError } from '../platform/errors';
 import { callerEnvironment } from '../platform/launcher';
@@ -25,6 +25,46 @@ const DEADLINE_SHARE = 0.9;
 
 /** One hook call. Whatever happens, it prints one valid answer and exits: a crash would let the tool run. */
 export function runHook(args: string[]): void {
+  void answerHook({
+    args,
+    env: process.env,
+    cwd: ifPresent(() => process.cwd()) ?? '/',
+    pid: process.pid,
+    // Not performance.timeOrigin, which loads a dozen modules.
+    startedAt: Date.now() - process.uptime() * 1000,
+    input: readInput,
+    connect: (workspace) => connect(workspace, { dist: __dirname }),
+    onFailure: (fail) =>
+      process.on('uncaughtException', fail).on('SIGTERM', () => fail('the hook was told to stop')),
+  }).then(printAndExit);
+}
+
+/** One firing of a hook, in its own process or in a guard's. */
+export interface Invocation {
+  args: string[];
+  env: NodeJS.ProcessEnv;
+  cwd: string;
+  pid: number;
+  startedAt: number;
+  input(): Promise<string>;
+  connect(workspace: Workspace): Promise<GuardClient>;
+  /** Is given the way to end the call with a failure's answer. */
+  onFailure?(fail: (error: unknown) => void): void;
+}
+
+/** Always gives a valid answer, and by the deadline. */
+export const answerHook = (invocation: Invocation): Promise<HookReply> =>
+  new Promise((resolve) => {
+    let timer: NodeJS.Timeout | undefined = undefined;
+    timer = converse(invocation, (answer) => (clearTimeout(timer), void resolve(answer)));
+  });
+
+/** Gives the deadline's timer. */
+function converse(
+  invocation: Invocation,
+  reply: (answer: HookReply) => undefined,
+): NodeJS.Timeout | undefined {
+  const { args, env: variables, pid } = invocation;
   const flag = args.indexOf('--timeout');
   const [agent = '', eventName, extra] = flag < 0 ? args : args.toSpliced(flag, 2);
   const adapter: Adapter | undefined = Object.hasOwn(ADAPTERS, agent)
@@ -48,24 +88,26 @@ export function runHook(args: string[]): void {
       );
     reply(exchange.answer(verdictOnFailure(exchange.event, cause, error instanceof UserError)));
   };
-  process.on('uncaughtException', fail).on('SIGTERM', () => fail('the hook was told to stop'));
-  // Not performance.timeOrigin, which loads a dozen modules.
-  const deadline = Date.now() + Math.round((timeout * DEADLINE_SHARE - process.uptime()) * 1000);
-  setTimeout(fail, deadline - Date.now(), 'no decision came in time');
+  invocation.onFailure?.(fail);
+  const deadline = Math.round(invocation.startedAt + timeout * DEADLINE_SHARE * 1000);
 
   const answer = async () => {
-    payload = parse(await readInput());
+    payload = parse(await invocation.input());
     exchange = adapter.read(payload, eventName);
     const { event, canWithhold } = exchange;
-    const run = { event, payload, ...thisMachine(resolvePath(defaultStateHome())) };
+    // Set by ./hook.pl, which cannot word a failure in each agent's format.
+    if (variables.FIREBREAK_HOOK_FAILURE) throw new Error(variables.FIREBREAK_HOOK_FAILURE);
+    const stateHome = defaultStateHome(variables);
+    const run = { event, payload, pid, ...thisMachine(resolvePath(stateHome)), env: variables };
     if (startsSession(run) || ('call' in event && event.call.use.kind === 'inert'))
       return reply(exchange.answer({ kind: 'proceed' }));
-    const guard = await connect(workspaceOf(event), { dist: __dirname });
-    const env = event.phase === 'before' ? callerEnvironment() : undefined;
+    const guard = await invocation.connect(workspaceOf(event, stateHome, invocation.cwd));
+    const env = event.phase === 'before' ? callerEnvironment(variables) : undefined;
     const request = { event, env, deadline, canWithhold, wraps: willBeWrapped(run) };
     reply(exchange.answer(await guard.call('hook', request)));
   };
   answer().catch(fail);
+  return setTimeout(fail, deadline - Date.now(), 'no decision came in time');
 }
 
 function verdictOnFailure({ phase }: HookEvent, cause: string, isLasting: boolean): HookVerdict {
@@ -81,13 +123,16 @@ function verdictOnFailure({ phase }: HookEvent, cause: string, isLasting: boolea
 }
 
 /** A conversation stays with its first workspace, wherever the agent goes. */
-function workspaceOf({ agent, conversation, root, cwd }: HookEvent): Workspace {
-  const stateHome = defaultStateHome();
+function workspaceOf(
+  { agent, conversation, root, cwd }: HookEvent,
+  stateHome: string,
+  startedIn: string,
+): Workspace {
   const folder = join(stateHome, 'conversations');
   const pin = join(folder, shortHash(`${agent}\n${conversation}`));
   const pinned = conversation && ifPresent(() => readFileSync(pin, 'utf8'));
   if (pinned) return workspaceAt(pinned, stateHome);
-  const workspace = workspaceAround(root ?? cwd ?? process.cwd(), stateHome);
+  const workspace = workspaceAround(root ?? cwd ?? startedIn, stateHome);
   privateFolder(folder);
   if (conversation) writeFileSync(pin, workspace.root, { mode: 0o600 });
   return workspace;
@@ -101,7 +146,7 @@ function parse(text: string): unknown {
   }
 }
 
-function reply({ stdout, stderr, exitCode }: HookReply): never {
+function printAndExit({ stdout, stderr, exitCode }: HookReply): never {
   writeAll(1, stdout);
   writeAll(2, stderr);
   process.exit(exitCode);

@@ -3,7 +3,7 @@ import { dirname, join, sep } from 'node:path';
 import { ifPresent } from './errors';
 import { privateFolder, writeAtomically } from './private-files';
 import { quote } from './shell-quote';
-import { isWrapperPath, wrapperScripts } from './wrapper-scripts';
+import { isWrapperPath, PERL, wrapperScripts } from './wrapper-scripts';
 
 const WINDOWS = process.platform === 'win32';
 
@@ -83,7 +83,13 @@ export NODE_OPTIONS= ELECTRON_RUN_AS_NODE=1 FIREBREAK_HOME=${quote(stateHome)}
 [ "$command" = hook ] || exec "$node" "$cli" "$@"
 # Most agents run the tool when a hook dies, so the shell stays to see how it ends.
 exec 3<&0
-"$node" "$cli" "$@" <&3 3<&- &
+set -- "$node" "$cli" "$@"
+# This asks a running guard, and starts Node only if there is none.
+if [ -d /proc/self/ns ] && [ -x ${PERL} ] && [ -f "\${cli%/*}/hook.pl" ]; then
+  export PERL_BADLANG=0
+  set -- ${PERL} -t -C0 "\${cli%/*}/hook.pl" "$@"
+fi
+"$@" <&3 3<&- &
 trap 'kill $! 2>/dev/null; wait $!; status=$?' TERM INT HUP
 status=
 wait $!

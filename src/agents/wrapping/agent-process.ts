@@ -18,9 +18,9 @@ function statusOf(pid: number): { parent: number; ticks: number } {
 }
 
 /** The process that runs this hook, if its program's name starts so. Linux only. */
-export function agentProcess(name: string): AgentProcess | undefined {
+export function agentProcess(name: string, hookPid: number): AgentProcess | undefined {
   const own = statusOf(process.pid);
-  for (let pid = own.parent, depth = 0; pid > 0 && depth < MAX_DEPTH; depth++) {
+  for (let pid = statusOf(hookPid).parent, depth = 0; pid > 0 && depth < MAX_DEPTH; depth++) {
     const [program = '', ...args] = readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0');
     const { parent, ticks } = statusOf(pid);
     if (basename(program).startsWith(name))

@@ -11,8 +11,12 @@ import { accountShell, CODEX_RECORD, codexConfig, recordPath, textOf, zshLine, z
 const TRANSCRIPT_TAIL_BYTES = 512 * 1024;
 
 /** Whether the shell that Codex starts for this call will read the wrapper. */
-export function codexReadsWrapper(payload: unknown, cwd: string, machine: Machine): boolean {
-  const codex = agentProcess('codex');
+export function codexReadsWrapper(
+  payload: unknown,
+  cwd: string,
+  machine: Machine & { pid: number },
+): boolean {
+  const codex = agentProcess('codex', machine.pid);
   if (!codex || codex.args.some((arg) => arg.includes('shell_environment_policy'))) return false;
   const policies = configFiles(cwd, machine).map((file) => environmentPolicyIn(textOf(file)));
   if (policies.some(filtersVariables)) return false;

@@ -8,8 +8,8 @@ import { COPILOT_RECORD, copilotSettings, recordPath, textOf } from './places';
 const EMBEDDED = /^--(server|headless|stdio|acp|ahp|ui-server)/;
 
 /** Whether Copilot CLI passes its BASH_ENV on to the shell. */
-export function copilotKeepsBashEnv(machine: Machine): boolean {
-  const copilot = agentProcess('copilot');
+export function copilotKeepsBashEnv(machine: Machine & { pid: number }): boolean {
+  const copilot = agentProcess('copilot', machine.pid);
   return (
     copilot !== undefined &&
     !copilot.args.some((arg) => EMBEDDED.test(arg)) &&

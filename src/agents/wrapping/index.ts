@@ -11,6 +11,7 @@ import { copilotKeepsBashEnv } from './copilot-shell';
 export interface HookRun extends Machine {
   event: HookEvent;
   payload: unknown;
+  pid: number;
 }
 
 /** Sets a session up for wrapping, if this event starts one. The guard has no part in that. */

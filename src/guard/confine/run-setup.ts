@@ -34,11 +34,11 @@ export const showsLastingProcess = (command: string, cwd: string): boolean =>
   startsLastingProcess(command, scriptsAt(cwd));
 
 /** The workspace's files that another process is writing. Landing would replace them under it. */
-export function sharedFiles(
+export async function sharedFiles(
   roots: readonly string[],
   isScratch: (path: string) => boolean,
-): { logs: string[]; others: string[] } {
-  const open = filesOpenForWriting(roots).filter((path) => !gitFolderOf(path) && !PRIVATE.test(path));
+): Promise<{ logs: string[]; others: string[] }> {
+  const open = (await filesOpenForWriting(roots)).filter((path) => !gitFolderOf(path) && !PRIVATE.test(path));
   return {
     logs: open.filter((path) => LOG.test(path) && !isScratch(path)),
     others: open.filter((path) => !LOG.test(path)),

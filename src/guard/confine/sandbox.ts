@@ -123,7 +123,7 @@ export class Sandbox {
         (terms.policy.matrix.create.outside !== 'BLOCK' && toolFolders.holds(path))
       );
     };
-    const shared = sharedFiles(roots, (path) => isScratch(path, resolver));
+    const shared = await sharedFiles(roots, (path) => isScratch(path, resolver));
     const localRemotes = localRemotesOf(cwd).filter((remote) => !innermost(remote, roots));
     const credentials = [...secrets.credentials.keys()];
     const direct = [...localRemotes, ...shared.logs];

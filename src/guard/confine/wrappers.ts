@@ -11,6 +11,7 @@ import type { ConfinedRun, Moment } from './confined-run';
 import { RunResults, type ResultsParts } from './results';
 import type { Sandbox } from './sandbox';
 
+const SPARE_AFTER_MS = 50;
 const CHECK_EVERY_MS = 1000;
 /** Checks rest this many times as long as they took, so that a large stage stays cheap. */
 const REST_FACTOR = 10;
@@ -77,7 +78,10 @@ export class Wrappers {
           channel,
           cwd,
           onMoment,
-          onStart: (started) => results.noteStart(started),
+          onStart: (started) => {
+            results.noteStart(started);
+            setTimeout(() => this.parts.tickets.keepOneReady(), SPARE_AFTER_MS).unref();
+          },
         });
         run = opened.run;
         return opened.setup;

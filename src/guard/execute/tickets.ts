@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Capability } from '../../core/capability';
 import { newId } from '../../core/digest';
@@ -6,6 +6,7 @@ import type { Proposal } from '../../core/proposal';
 import { contentOf, namesIn, statOf } from '../../platform/files';
 import { privateFolder } from '../../platform/private-files';
 import { Channel, type Field } from '../../sandbox/linux/channel';
+import { lockTable } from '../../sandbox/linux/processes';
 import type { Wrapper } from '../../sandbox/linux/wrapper';
 
 const FORGOTTEN_AFTER_MS = 24 * 60 * 60_000;
@@ -17,6 +18,7 @@ export type Serve = (verb: string, fields: string[], id: string) => Promise<Fiel
 
 /** The folders through which capabilities reach commands' wrappers. An agent's shim finds one by its plain files. */
 export class Tickets {
+  private spare?: Promise<string | undefined>;
   private readonly waiting = new Map<string, { folder: string; channel: Channel }>();
 
   constructor(
@@ -24,10 +26,25 @@ export class Tickets {
     private readonly wrapper: Wrapper,
   ) {}
 
-  /** Makes a folder that is no ticket yet. */
+  /** Gives a folder that is no ticket yet. Its FIFOs take a process to make, so one is kept ready. */
   async prepare(): Promise<string> {
+    void lockTable();
+    const ready = this.spare;
+    this.spare = undefined;
+    const spare = await ready;
     const folder = join(privateFolder(ticketsFolder(this.stateHome)), `${Date.now()}-${newId()}`);
-    mkdirSync(folder, { mode: 0o700 });
+    renameSync(spare && statOf(spare) ? spare : await this.makeFolder(), folder);
+    utimesSync(folder, new Date(), new Date());
+    return folder;
+  }
+
+  /** Call when a command has started, and nothing waits for the guard. */
+  keepOneReady(): void {
+    this.spare ??= this.makeFolder().catch(() => undefined);
+  }
+
+  private async makeFolder(): Promise<string> {
+    const folder = mkdtempSync(join(privateFolder(ticketsFolder(this.stateHome)), '.spare-'));
     await this.wrapper.makeFifos(folder);
     return folder;
   }

@@ -1,4 +1,5 @@
 import { existsSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { createServer, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -61,6 +62,8 @@ export async function serve(workspace: Workspace, installation: string): Promise
     void client.closed.then(() => (clients--, (lastUsed = Date.now())));
   });
 
+  if (process.platform === 'linux') hookServerOf(installation).serveHooks(workspace);
+
   const isIdle = () =>
     clients === 0 &&
     !guard.runs.status &&
@@ -86,6 +89,12 @@ export async function serve(workspace: Workspace, installation: string): Promise
   // Left to the exit, the socket can outlast the connections, and take a client that nobody will answer.
   server.close();
 }
+
+/** A bundle of its own, since the guard knows no agent's protocol. */
+const hookServerOf = (installation: string) =>
+  createRequire(join(installation, 'dist', 'guard.js'))('./hook-server.js') as {
+    serveHooks: (workspace: Workspace) => void;
+  };
 
 async function expireOverdue({ actions, pipeline, wrappers }: Guard): Promise<void> {
   for (const { receipt, expiresAt } of actions.all)

@@ -1,8 +1,11 @@
 import { randomInt } from 'node:crypto';
 import { readFileSync, readlinkSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { innermost } from '../../core/paths';
 import { namesIn } from '../../platform/files';
+
+const LOCKS_FRESH_MS = 150;
 
 /** A process can end, or be another user's, at any step of a look at it. */
 function orNothing<Value>(look: () => Value): Value | undefined {
@@ -39,10 +42,19 @@ export async function endMarked(
 /** The wrapper's own processes end by themselves, after saying why. */
 export const isWrapper = (pid: string): boolean => textOf(`/proc/${pid}/comm`) === 'confine\n';
 
+let locks: { at: number; text: Promise<string> } | undefined;
+
+/** The kernel takes tens of milliseconds to list locks, so it is asked ahead of need. */
+export function lockTable(): Promise<string> {
+  if (!locks || Date.now() - locks.at > LOCKS_FRESH_MS)
+    locks = { at: Date.now(), text: readFile('/proc/locks', 'latin1').catch(() => '') };
+  return locks.text;
+}
+
 /** The files in these folders that a process holds open for writing, if it works there or holds a lock. */
-export function filesOpenForWriting(folders: readonly string[]): string[] {
+export async function filesOpenForWriting(folders: readonly string[]): Promise<string[]> {
   const locking = new Set(
-    [...textOf('/proc/locks').matchAll(/ (?:READ|WRITE) +(\d+) /g)].map(([, pid]) => pid),
+    [...(await lockTable()).matchAll(/ (?:READ|WRITE) +(\d+) /g)].map(([, pid]) => pid),
   );
   const found = allProcesses()
     .filter((pid) => locking.has(pid) || innermost(linkAt(`/proc/${pid}/cwd`), folders))

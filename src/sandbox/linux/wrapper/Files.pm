@@ -8,7 +8,7 @@ use Trap;
 my ($CREATES, $WRITES) = (0x40, 0x1 | 0x2 | 0x200);
 my $OWN_DESCRIPTOR = qr{\A/(?:dev/(?:std(?:in|out|err)\z|fd/)|proc/(?:self|thread-self|\d+)/(?!root/|cwd/))};
 my $HARMLESS_DEVICE = qr{\A/dev/(?:null|zero|full|u?random|tty|ptmx|pts/\w+|kvm|kfd|dxg|nvidia[\w/-]*|dri/\w+)\z};
-my (%zones, %mounts, %free_folders, %unreadable, $own_mounts);
+my (%zones, %mounts, %free_folders, %unreadable, $own_mounts, $own_root);
 
 sub set_up {
   my ($level, $profile, $pid) = @_;
@@ -17,6 +17,7 @@ sub set_up {
   %mounts     = map { @$_[0, 1] } $level eq 'landlock' ? () : @{ $profile->{"$kind-mount"} // [] };
   %unreadable = map { my @stats = stat $_->[0]; @stats ? ("@stats[0, 1]" => 1) : () } @{ $profile->{unreadable} // [] }
     if $kind eq 'fenced';
+  $own_root   = Sys::path_descriptor("/proc/$pid/root");
   $own_mounts = Trap::namespace_of($pid, 'mnt');
 }
 
@@ -37,7 +38,7 @@ sub absolute {
   return $path if $path =~ m{\A/};
   my $start = readlink "/proc/$call->{thread}/" . ($folder == Sys::AT_FDCWD ? 'cwd' : "fd/$folder");
   die "unreadable\n" if !defined $start && $! == Sys::ENAMETOOLONG;
-  return ($start // '') =~ m{\A/} ? "$start/$path" : undef;
+  return ($start // '') !~ m{\A/} ? undef : length $path ? "$start/$path" : $start;
 }
 
 # The real path, and what stands there: none, file, folder, link or other. Nothing if the call is bound to fail.
@@ -96,12 +97,26 @@ sub check {
   $then->($call);
 }
 
+# Most calls name a plain path in a free zone, which one look settles.
+my $WITHOUT_LINKS = pack 'Q3', Sys::O_PATH, 0, 0x10 | 0x04;
+
+sub is_free {
+  my ($path) = @_;
+  return 0 if !defined $path || index($path, '/..') >= 0 || index($path, '//') >= 0 || index($path, '/./') >= 0;
+  return 0 if (Sys::innermost(\%zones, $path))[0] ne 'free';
+  my $found = syscall $Sys::NUMBER{openat2}, $own_root, $path, $WITHOUT_LINKS, 24;
+  return $! == Sys::ENOENT if $found < 0;
+  syscall $Sys::NUMBER{close}, $found;
+  return 1;
+}
+
 sub opens {
   my ($call, $folder_at, $path_at, $flags) = @_;
   my $named = path_in($call, $folder_at, $path_at);
   my @stats = %unreadable && defined $named ? stat $named : ();
   my $is_secret = @stats && $unreadable{"@stats[0, 1]"} && !($flags & 0x200000);
   return Trap::proceed($call) if !$is_secret && !($flags & ($CREATES | $WRITES));
+  return Trap::proceed($call) if !$is_secret && is_free($named);
   my ($path, $kind) = resolve($call, $named, 1) or return Trap::proceed($call);
   my @steps = $is_secret ? ['read', $path, $kind] : ();
   if    ($kind eq 'none')  { push @steps, ['create', $path, 'file'] if $flags & $CREATES }
@@ -112,13 +127,17 @@ sub opens {
 
 sub creates {
   my ($call, $made, @where) = @_;
-  my ($path, $kind) = resolve($call, path_in($call, @where), 0);
+  my $named = path_in($call, @where);
+  return Trap::proceed($call) if is_free($named);
+  my ($path, $kind) = resolve($call, $named, 0);
   check($call, \&Trap::proceed, $kind eq 'none' ? ['create', $path, $made] : ());
 }
 
 sub changes {
   my ($call, $operation, $follows, @where) = @_;
-  my ($path, $kind) = resolve($call, path_in($call, @where), $follows);
+  my $named = path_in($call, @where);
+  return Trap::proceed($call) if is_free($named);
+  my ($path, $kind) = resolve($call, $named, $follows);
   check($call, \&Trap::proceed, $kind && $kind ne 'none' && $path !~ $HARMLESS_DEVICE ? [$operation, $path, $kind] : ());
 }
 
@@ -164,6 +183,9 @@ sub copy {
   while (sysread $source, my $bytes, 1 << 20) { Sys::write_all($copy, $bytes) or return !unlink $to }
   return chmod($stats[2] & 07777, $copy) && utime $stats[8], $stats[9], $copy;
 }
+
+# Staged, these can do no harm that the stage or the read-only machine does not catch, and installs make many.
+our @METADATA_CALLS = qw(fchmod fchown utime utimes utimensat);
 
 my $NO_FOLLOW = 0x100;
 our %CALLS = (

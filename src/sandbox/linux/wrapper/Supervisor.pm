@@ -32,6 +32,7 @@ sub start {
     my $listener = eval {
       Floor::enter($level, $profile);
       chdir $folder or die "$folder could not be entered: $!\n";
+      delete @CALLS{@Files::METADATA_CALLS} if $level eq 'staged';
       Trap::install([keys %CALLS], $level ne 'staged');
     };
     syswrite $to_parent, $listener // $@;

@@ -13,11 +13,11 @@ my %CALLS = (
     chown=92 fchown=93 lchown=94 utime=132 mknod=133 prctl=157 mount=165 lgetxattr=192 clock_gettime=228
     exit_group=231 utimes=235 openat=257 mkdirat=258 mknodat=259 fchownat=260 unlinkat=263 renameat=264
     linkat=265 symlinkat=266 fchmodat=268 ppoll=271 unshare=272 utimensat=280 dup3=292 prlimit64=302 sendmmsg=307
-    setns=308 renameat2=316 seccomp=317 execveat=322',
+    setns=308 process_vm_readv=310 renameat2=316 seccomp=317 execveat=322',
   183 => 'lgetxattr=9 dup3=24 ioctl=29 mknodat=33 mkdirat=34 unlinkat=35 symlinkat=36 linkat=37 renameat=38 mount=40
     truncate=45 fchmod=52 fchmodat=53 fchownat=54 fchown=55 openat=56 close=57 ppoll=73 utimensat=88
     exit_group=94 unshare=97 clock_gettime=113 kill=129 prctl=167 listen=201 connect=203 getsockname=204
-    sendto=206 getsockopt=209 sendmsg=211 execve=221 prlimit64=261 setns=268 sendmmsg=269 renameat2=276
+    sendto=206 getsockopt=209 sendmsg=211 execve=221 prlimit64=261 setns=268 process_vm_readv=270 sendmmsg=269 renameat2=276
     seccomp=277 execveat=281',
 );
 

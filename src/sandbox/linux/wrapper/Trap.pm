@@ -8,6 +8,10 @@ my ($RECEIVE, $SEND, $SET_FLAGS) = (0xc0502100, 0xc0182101, 0x40082104);
 my $WRITING = 0x1 | 0x2 | 0x40 | 0x200;
 my %NAME    = reverse %Sys::NUMBER;
 my $listener;
+my $reads_directly = !$Sys::IS_RENUMBERED;
+my $buffer         = '';
+vec($buffer, 4095, 8) = 0;
+my $into_buffer = pack 'P Q', $buffer, length $buffer;
 
 sub step     { pack 'S C C L', @_ }
 sub load     { step(0x20, 0, 0, $_[0]) }
@@ -75,6 +79,12 @@ sub integer { unpack 'l', pack 'L', $_[0]{arguments}[ $_[1] ] & 0xffffffff }
 
 sub memory {
   my ($call, $address, $length) = @_;
+  if ($reads_directly && $address && $length <= length $buffer) {
+    my $count = syscall $Sys::NUMBER{process_vm_readv}, 0 + $call->{thread}, $into_buffer, 1, my $from = pack('Q Q', $address, $length), 1, 0;
+    return $count < 0 ? '' : substr $buffer, 0, $count if $count >= 0 || $! != Sys::EPERM;
+    # Some agents' own sandboxes forbid that call.
+    $reads_directly = 0;
+  }
   $call->{memory} or sysopen $call->{memory}, "/proc/$call->{thread}/mem", 0 or die "unreadable\n";
   my $bytes = '';
   sysread $call->{memory}, $bytes, $length if sysseek $call->{memory}, $address, 0;
