@@ -73,6 +73,8 @@ const TOOLS: Tools = {
   ...OWN_EDITOR_TOOLS,
 };
 
+const SKIPPED = 'The user chose to skip the tool call, they want to proceed without running it';
+
 /** VS Code's Local harness. */
 export const copilotLocal: Protocol = {
   ...copilotCli,
@@ -80,6 +82,8 @@ export const copilotLocal: Protocol = {
     const [name, input] = [payload.word('tool_name'), payload.get('tool_input')];
     const use = useOf(TOOLS, name, input, cwd);
     const isBackground = peek(input, 'isBackground') ?? peek(input, 'task', 'isBackground');
+    // Its ticket is unused, but no wrapper was missed. Like any declined call, it stays open until the turn ends.
+    const wasSkipped = payload.get('tool_response') === SKIPPED;
     return {
       call: {
         name,
@@ -87,7 +91,8 @@ export const copilotLocal: Protocol = {
         id: payload.optional('tool_use_id'),
         lane: use.kind === 'edit' ? 'edits' : undefined,
       },
-      background: use.kind === 'command' && (isBackground === true || peek(input, 'mode') === 'async'),
+      background:
+        use.kind === 'command' && (wasSkipped || isBackground === true || peek(input, 'mode') === 'async'),
     };
   },
   withholds: false,
