@@ -4,6 +4,7 @@ import type { Adapter, Exchange, HookReply } from '../agents/adapter';
 import { ADAPTERS } from '../agents/adapters';
 import { thisMachine } from '../agents/setup/agents';
 import { startsSession, willBeWrapped } from '../agents/wrapping';
+import { offerToTerminal } from '../agents/wrapping/vscode-terminal';
 import { connect, type GuardClient } from '../client/connect';
 import type { HookEvent, HookVerdict } from '../core/hook';
 import { codeOf, ifPresent, messageOf, UserError } from '../platform/errors';
@@ -104,7 +105,9 @@ function converse(
     const guard = await invocation.connect(workspaceOf(event, stateHome, invocation.cwd));
     const env = event.phase === 'before' ? callerEnvironment(variables) : undefined;
     const request = { event, env, deadline, canWithhold, wraps: willBeWrapped(run) };
-    reply(exchange.answer(await guard.call('hook', request)));
+    const verdict = await guard.call('hook', request);
+    if (verdict.kind === 'proceed' && verdict.ticket) offerToTerminal(verdict.ticket, event);
+    reply(exchange.answer(verdict));
   };
   answer().catch(fail);
   return setTimeout(fail, deadline - Date.now(), 'no decision came in time');

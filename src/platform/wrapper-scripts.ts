@@ -23,6 +23,18 @@ export const claudeWrapperPath = (stateHome: string): string =>
 
 export const finderPath = (stateHome: string): string => join(stateHome, 'bin', 'find-ticket.pl');
 
+/** What the terminal of Copilot in VS Code reads. No other shell does. */
+export const terminalScriptPath = (stateHome: string): string =>
+  join(stateHome, 'bin', 'firebreak-wrap-terminal.sh');
+
+const typedFinderPath = (stateHome: string): string => join(stateHome, 'bin', 'find-typed-ticket.pl');
+
+/** Each armed terminal leaves a note here, named by its pid: its start time in ticks, and its first folder. */
+export const terminalNotes = (stateHome: string): string => join(stateHome, 'terminals');
+
+/** The file that gives a ticket to the terminals that began in the folder which it names. */
+export const TERMINAL_FIELD = 'terminal';
+
 /** A line for bash or zsh that acts only while the script exists, and never within a confined command. */
 export const whereUsable = (script: string, action: string): string =>
   `if [ -z "\${FIREBREAK_CONFINED-}" ] && [ -r ${quote(script)} ]; then ${action}; fi`;
@@ -39,6 +51,8 @@ export const wrapperScripts = (stateHome: string): [string, string][] => [
   ],
   [claudeWrapperPath(stateHome), wrapper(stateHome, 'claude-code', '${CLAUDECODE-}')],
   [finderPath(stateHome), FINDER],
+  [terminalScriptPath(stateHome), terminalScript(stateHome)],
+  [typedFinderPath(stateHome), TYPED_FINDER],
 ];
 
 // Any bash script on the machine may read this, so it starts no process outside an agent and is silent under -x.
@@ -102,4 +116,112 @@ exit 1 unless @found;
 sub identity { join ' ', (stat $_[0])[0, 1] }
 my @here = grep { identity(field($_, 'cwd')) eq identity('.') } @found;
 print $here[0] // $found[0];
+`;
+
+/** Bash keeps these for itself. */
+const OWN_VARIABLES =
+  'BASH*|COMP_*|EPOCH*|HIST*|*RANDOM|SECONDS|LINENO|*PWD|DIRSTACK|SHLVL|PIPESTATUS|GROUPS|FUNCNAME|_';
+/** Without the variables that were never exported, `rm -r "$DIR/"*` would mean something else. */
+const SHELL_STATE = `declare -f; compgen -v | while IFS= read -r; do case $REPLY in (REPLY|${OWN_VARIABLES}) ;; (*) declare -p "$REPLY" 2>/dev/null;; esac; done`;
+
+/** Runs a ticket's script, given as a shell word, with this shell's state, and takes over its folder and variables. */
+const carryingLine = (script: string): string =>
+  `{ eval "$({ [ -z "$BASH" ] || { ${SHELL_STATE}; }; } | /bin/sh ${script} --carry 5<&0 <&6 3>&1 >&4 4>&- 6<&-)"; } 4>&1 6<&0`;
+
+/*
+ * VS Code types a command into a shell that is already running, once its own rules have judged the text. So Enter
+ * is bound to swap a line that has a ticket for the ticket's run. A DEBUG trap would not do: it sees no whole line,
+ * and misses one that starts with a subshell.
+ */
+const terminalScript = (stateHome: string): string => `\
+# Firebreak's wrapper for the terminal of Copilot in VS Code, version 1. Delete it and commands are tried first.
+[[ $- == *i* && \${VSCODE_INJECTION-} == 1 && \${BASH_VERSINFO[0]} -ge 5 ]] || return 0
+__firebreak_folder=$PWD __firebreak_note=${quote(terminalNotes(stateHome))}/$$ __firebreak_armed= __firebreak_fresh=
+
+# VS Code's shell integration is not there until the first prompt.
+__firebreak_arm() {
+  local name body keymap stat
+  __firebreak_armed=no
+  [[ -o emacs || -o vi ]] && declare -F __vsc_preexec >/dev/null || return 0
+  # It would take a key's function for the start of the command.
+  for name in __vsc_preexec_only __vsc_preexec_all; do
+    body=$(declare -f "$name") || continue
+    eval "$name() { [[ \\\${READLINE_LINE+set} ]] || \${body#*\\(\\)}; }"
+    __firebreak_armed=yes
+  done
+  [[ $__firebreak_armed == yes ]] || return 0
+  for keymap in emacs vi-insert; do
+    bind -m "$keymap" -x '"\\e[7701~": __firebreak_enter'
+    bind -m "$keymap" '"\\e[7702~": accept-line'
+    bind -m "$keymap" '"\\C-m": "\\e[7701~\\e[7702~"'
+    bind -m "$keymap" '"\\C-j": "\\e[7701~\\e[7702~"'
+  done
+  IFS=' ' read -ra stat </proc/$$/stat
+  command mkdir -p -m 700 "\${__firebreak_note%/*}" &&
+    printf '%s\\n%s' "\${stat[21]}" "$__firebreak_folder" >|"$__firebreak_note" || :
+} 2>/dev/null
+
+__firebreak_prompt() {
+  __firebreak_fresh=yes
+  [[ $__firebreak_armed ]] || __firebreak_arm
+}
+
+# VS Code sends a command's lines all at once, so a pause means that there are no more.
+__firebreak_read_line() {
+  local key rest=
+  while IFS= read -rsN1 -t 1 key; do
+    [[ $key != [$'\\r\\n'] ]] || { READLINE_LINE+=$'\\n'$rest; return 0; }
+    rest+=$key
+  done
+  READLINE_LINE+=\${rest:+$'\\n'$rest}
+  return 1
+}
+
+__firebreak_enter() {
+  # VS Code puts a space before a command. A later line of one, as in a here-document, is only text.
+  [[ $__firebreak_fresh && $READLINE_LINE == ' '* ]] || { __firebreak_fresh=; return 0; }
+  __firebreak_fresh=
+  # VS Code's own sandbox rewrites each line, so none would match. Without the note, commands are tried first.
+  [[ $READLINE_LINE != */sandbox-runtime/*' --settings '* ]] || : >|"$__firebreak_note"
+  local shown is_whole=
+  while __firebreak_ticket=$(printf %s "$READLINE_LINE" |
+    ${PERL} -T -C0 ${quote(typedFinderPath(stateHome))} ${quote(join(stateHome, 'tickets'))} "$__firebreak_folder" "$PWD" "$is_whole"); do
+    [[ $__firebreak_ticket != more ]] || { __firebreak_read_line || is_whole=yes; continue; }
+    shown=\${READLINE_LINE:1:200}
+    shown=\${shown//[![:print:]]/ }
+    READLINE_LINE=" __firebreak_confined \${shown@Q}"
+    return 0
+  done
+} 2>/dev/null
+
+# Its argument is only for the person who watches.
+__firebreak_confined() ${carryingLine('"$__firebreak_ticket/run"')}
+
+PROMPT_COMMAND=\${PROMPT_COMMAND:+$PROMPT_COMMAND$'\\n'}'! declare -F __firebreak_prompt >/dev/null || __firebreak_prompt'
+`;
+
+const TYPED_FINDER = String.raw`# Prints the ticket for the text on standard input, or "more" if that is only its first lines, or fails.
+# Arguments: TICKETS FIRST-FOLDER PRESENT-FOLDER IS-WHOLE
+my ($tickets, $first, $present, $is_whole) = @ARGV;
+
+sub field { open my $file, '<:raw', "$_[0]/$_[1]" or return ''; local $/; <$file> // '' }
+# The match is exact, since the ticket's command is what runs.
+sub typed_forms {
+  my $command = $_[0] =~ s/\r\n/\n/gr;
+  # VS Code leaves out a "cd" to where the terminal is.
+  my ($folder, $rest) = $command =~ /\Acd (\S+) &&\s+(.+)\z/;
+  my $is_here = defined $folder && $folder =~ s/\A"(.*)"\z/$1/r =~ s{/\z}{}r eq $present;
+  map { " $_" =~ s/\n\z//r } $command, $is_here ? $rest : ();
+}
+
+my $typed = do { local $/; <STDIN> };
+opendir my $folder, $tickets or exit 1;
+for my $ticket (map { "$tickets/$_" } reverse sort grep { !/^\./ } readdir $folder) {
+  next unless -e "$ticket/run" && field($ticket, '${TERMINAL_FIELD}') eq $first;
+  for (typed_forms(field($ticket, 'command'))) {
+    print($ticket), exit if $_ eq $typed;
+    print('more'), exit if !$is_whole && index($_, "$typed\n") == 0;
+  }
+}
+exit 1;
 `;

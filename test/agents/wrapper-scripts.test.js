@@ -141,7 +141,7 @@ describe('wrapping a command', () => {
       assert.equal(given(env), false);
     });
 
-    it("is not given for VS Code's terminal, or for Cursor", () => {
+    it("is not given for VS Code's terminal by BASH_ENV, or for Cursor", () => {
       const env = { BASH_ENV: wrapperPath(stateHome) };
       assert.equal(promises('copilot', 'run_in_terminal', env), false);
       assert.equal(promises('cursor', 'Shell', env), false);

@@ -9,6 +9,7 @@ import { peek } from '../adapters/fields';
 import { environmentPolicyIn, filtersVariables } from '../wrapping/codex-shell';
 import {
   accountShell,
+  bashLine,
   CODEX_RECORD,
   codexConfig,
   COPILOT_RECORD,
@@ -54,7 +55,7 @@ function startupLines(machine: Machine): Record<'bash' | 'zsh' | 'fish' | 'sh', 
   const { env, home, stateHome } = machine;
   const script = quote(wrapperPath(stateHome), 'fish');
   return {
-    bash: startupLine('bashrc', join(home, '.bashrc'), exportLine(stateHome)),
+    bash: startupLine('bashrc', join(home, '.bashrc'), bashLine(stateHome)),
     zsh: startupLine('zshenv', zshStartup(machine), zshLine(stateHome)),
     fish: startupLine(
       'fish-config',

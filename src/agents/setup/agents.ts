@@ -69,7 +69,7 @@ export const SETUPS: Record<AgentId, AgentSetup> = {
     entry: (command, timeoutSec) => ({ type: 'command', command, timeoutSec }),
     programs: ['copilot'],
     extensions: ['github.copilot-chat'],
-    wrapping: `in Copilot CLI, ${IN_NEW_TERMINAL} In VS Code they are tried first, and then run unconfined.`,
+    wrapping: `in Copilot CLI, ${IN_NEW_TERMINAL} In VS Code they are wrapped while Copilot has a bash terminal open that began after you connected it, so the first is tried first. That was run with VS Code's terminal tool, but without Copilot itself.`,
     nextStep: 'Restart any Copilot session that is open, and start Copilot CLI from a new terminal.',
     blindSpots: [
       RUNS_ON_TIMEOUT,

@@ -6,6 +6,7 @@ import type { Machine } from '../setup/agents';
 import { isClaudeSessionWrapped, wrapClaudeSession } from './claude-session';
 import { codexReadsWrapper } from './codex-shell';
 import { copilotKeepsBashEnv } from './copilot-shell';
+import { TERMINAL_TOOL, terminalsAreArmed } from './vscode-terminal';
 
 /** One firing of a hook, as its process sees it. */
 export interface HookRun extends Machine {
@@ -35,7 +36,7 @@ export function willBeWrapped(run: HookRun): boolean {
   }
 }
 
-/** Only these tools start a shell: a search is merely judged as a command, and others type into one that runs. */
+/** Only these tools reach a wrapped shell: a search is merely judged as a command, and others type into a program. */
 function startsWrappedShell(tool: string, run: HookRun): boolean {
   const { event, payload, env, stateHome } = run;
   const inherits = env.BASH_ENV === wrapperPath(stateHome);
@@ -47,6 +48,7 @@ function startsWrappedShell(tool: string, run: HookRun): boolean {
     case 'gemini':
       return tool === 'run_shell_command' && inherits;
     case 'copilot':
+      if (tool === TERMINAL_TOOL) return terminalsAreArmed(event, run);
       return tool === 'bash' && inherits && copilotKeepsBashEnv(run);
     default:
       return false;

@@ -3,7 +3,7 @@ import { userInfo } from 'node:os';
 import { basename, join } from 'node:path';
 import { ifPresent } from '../../platform/errors';
 import { quote } from '../../platform/shell-quote';
-import { whereUsable, wrapperPath } from '../../platform/wrapper-scripts';
+import { terminalScriptPath, whereUsable, wrapperPath } from '../../platform/wrapper-scripts';
 import { SETUPS, type Machine } from '../setup/agents';
 
 // The settings that bring the wrapper in. Connecting writes them, and a hook checks them before each command.
@@ -19,6 +19,15 @@ export const zshStartup = ({ env, home }: Machine): string => join(env.ZDOTDIR |
 export function exportLine(stateHome: string, then = ''): string {
   const script = wrapperPath(stateHome);
   return whereUsable(script, `[ -n "\${BASH_ENV-}" ] || export BASH_ENV=${quote(script)}${then}`);
+}
+
+/** VS Code sets this variable in its agent's terminals alone, and unsets it once the start-up files are read. */
+export function bashLine(stateHome: string): string {
+  const script = quote(terminalScriptPath(stateHome));
+  return exportLine(
+    stateHome,
+    `; [ -z "\${VSCODE_PREVENT_SHELL_HISTORY-}" ] || [ ! -r ${script} ] || . ${script}`,
+  );
 }
 
 /** Zsh has no BASH_ENV, but reads its start-up file for every command. */

@@ -15,7 +15,7 @@ const REDIRECTING =
 const VARIABLE = new RegExp(`^(${REDIRECTING}|HOME|USERPROFILE|ZDOTDIR|SHLVL)$`);
 const ASSIGNMENT = new RegExp(`^[^#]*\\b(${REDIRECTING})[= ]`);
 const SWITCH_NAME = new RegExp(
-  `disableAllHooks|allow_?managed_?hooks_?only|hooksConfig|enableHooks|use(Claude)?Hooks|hookFilesLocations|guardedExtensions|bashEnv|trusted_hash|hooks\\.state|hooks["']?\\s*=\\s*false|${REDIRECTING}`,
+  `disableAllHooks|allow_?managed_?hooks_?only|hooksConfig|enableHooks|use(Claude)?Hooks|hookFilesLocations|guardedExtensions|bashEnv|preventShellHistory|terminalProfile\\.linux|trusted_hash|hooks\\.state|hooks["']?\\s*=\\s*false|${REDIRECTING}`,
   'i',
 );
 
@@ -28,6 +28,9 @@ const OFF: [key: RegExp, isOff: (value: unknown, key: string) => boolean][] = [
   [/^(hooksConfig|hooks)\.disabled$/, (value) => /firebreak|\$/i.test(String(value))],
   [/^chat\.use(Claude)?Hooks$/, (value) => value !== true],
   [/^chat\.hookFilesLocations(\.|$)/, () => true],
+  // Either would give Copilot in VS Code a terminal that misses the wrapper.
+  [/^chat\.tools\.terminal\.preventShellHistory$/, (value) => value !== true],
+  [/^chat\.tools\.terminal\.terminalProfile\.linux(\.|$)/, (value) => value !== null],
   [/^bashEnv$/, (value) => value !== true],
   [/^shell_environment_policy\.(include_only|filters)(\.|$)/, (value) => value !== null],
   [/^firebreak\.guardedExtensions$/, (value) => typeof value !== 'string'],
