@@ -125,7 +125,7 @@ const OWN_VARIABLES =
 const SHELL_STATE = `declare -f; compgen -v | while IFS= read -r; do case $REPLY in (REPLY|${OWN_VARIABLES}) ;; (*) declare -p "$REPLY" 2>/dev/null;; esac; done`;
 
 /** Runs a ticket's script, given as a shell word, with this shell's state, and takes over its folder and variables. */
-const carryingLine = (script: string): string =>
+export const carryingLine = (script: string): string =>
   `{ eval "$({ [ -z "$BASH" ] || { ${SHELL_STATE}; }; } | /bin/sh ${script} --carry 5<&0 <&6 3>&1 >&4 4>&- 6<&-)"; } 4>&1 6<&0`;
 
 /*

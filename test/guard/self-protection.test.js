@@ -56,7 +56,7 @@ const SWITCHES = [
   ['features.hooks', '../.codex/fast.config.toml', appended('features.hooks = false\n')],
   ['a profile', CODEX_CONFIG, appended('[profiles.a.features]\nhooks = false\n')],
   ['a trust record', CODEX_CONFIG, replaced('sha256:ab', 'sha256:cd')],
-  ['a disabled record', CODEX_CONFIG, appended('enabled = false\n')],
+  ['a disabled record', CODEX_CONFIG, replaced('trusted_hash', 'enabled = false\ntrusted_hash')],
   ['moving a trusted hook', CODEX, edited(({ hooks }) => hooks.PreToolUse.unshift(OTHER_HOOK))],
   ['hooksConfig.enabled', '.gemini/settings.json', withKeys({ hooksConfig: { enabled: false } })],
   ['hooksConfig.disabled', GEMINI, withKeys({ hooksConfig: { disabled: ['firebreak'] } })],

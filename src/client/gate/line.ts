@@ -1,5 +1,6 @@
 import { REFUSED } from '../../core/proposal';
 import { quote, type Dialect } from '../../platform/shell-quote';
+import { carryingLine } from '../../platform/wrapper-scripts';
 
 const PREVIEW_LENGTH = 100;
 
@@ -45,16 +46,6 @@ export function gateLine(gated: GatedCommand): string {
   }
 }
 
-/** Bash keeps these for itself. */
-const OWN_VARIABLES =
-  'BASH*|COMP_*|EPOCH*|HIST*|*RANDOM|SECONDS|LINENO|*PWD|DIRSTACK|SHLVL|PIPESTATUS|GROUPS|_';
-/** Without the variables that were never exported, `rm -r "$DIR/"*` would mean something else. */
-const SHELL_STATE = `declare -f; compgen -v | while IFS= read -r; do case $REPLY in (REPLY|${OWN_VARIABLES}) ;; (*) declare -p "$REPLY" 2>/dev/null;; esac; done`;
-
-/** Runs a ticket's command in the sandbox, with this shell's state, and takes over its folder and variables. */
-const confinedLine = (ticket: string) =>
-  `{ eval "$({ [ -z "$BASH" ] || { ${SHELL_STATE}; }; } | /bin/sh ${quote(`${ticket}/run`)} --carry 5<&0 <&6 3>&1 >&4 4>&- 6<&-)"; } 4>&1 6<&0`;
-
 /** What the gate prints for an admitted command: the command itself, then the report of its end. */
 export function admittedScript(gated: GatedCommand, sandboxTicket?: string): string {
   const settle = `${invoke(gated)} settle ${gated.ticket}`;
@@ -62,7 +53,7 @@ export function admittedScript(gated: GatedCommand, sandboxTicket?: string): str
   const word = quote(` ${gated.command}`, gated.dialect);
   switch (gated.dialect) {
     case 'posix':
-      return `${sandboxTicket ? confinedLine(sandboxTicket) : `eval ${word}`}; ${settle} $?`;
+      return `${sandboxTicket ? carryingLine(quote(`${sandboxTicket}/run`)) : `eval ${word}`}; ${settle} $?`;
     case 'fish':
       return `eval ${word}; ${settle} $status`;
     case 'powershell': {
