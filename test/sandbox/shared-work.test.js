@@ -62,6 +62,16 @@ describe('work that several programs share', () => {
     assert.equal((await project.exec('rm server.log')).status, 0);
   });
 
+  it('lets one line stop a server and remove its log, whatever the server wrote last', async () => {
+    const server = `bash -c 'trap "echo stopping; exit" TERM; echo $$; while sleep 0.05; do :; done' > last.log 2>&1 &`;
+    await project.run(server, 'fenced');
+    const pid = (await until(() => project.read('last.log'))).trim();
+    project.write('stop.sh', `kill ${pid}; until grep -q stopping last.log; do sleep 0.05; done`);
+    const { status, stderr, receipt } = await project.exec('sh stop.sh; rm last.log');
+    assert.equal(receipt.confinement, 'fenced', stderr);
+    assert.deepEqual([status, project.read('last.log')], [0, undefined], stderr);
+  });
+
   it('keeps a secret out of the diff of a file that was taken back', async () => {
     const { receipt } = await project.run('cp .env copy.txt', 'fenced');
     assert.equal(receipt.outcome, 'restored');

@@ -17,6 +17,8 @@ export interface RunContext {
   resolver(): EffectResolver;
   /** Scratch by its class, by the caller's variables, or as a tool's own new folder. */
   isScratch(path: string, resolver: EffectResolver): boolean;
+  /** The logs that other confined commands made and still write, so that no record of their content is current. */
+  agentsLogs: ReadonlySet<string>;
 }
 
 /** A program that the command has started. */

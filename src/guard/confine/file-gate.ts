@@ -93,6 +93,7 @@ export class FileGate {
     }
     if (INCIDENTAL_WRITE.test(path) || /^\/(proc|sys)\//.test(path)) return 'no';
     if (!(await this.mayWrite(operation, path, isFolder, program, resolver))) return 'no';
+    if (this.context.agentsLogs.has(path)) return 'once';
     (operation === 'delete' ? this.removed : this.written).add(path);
     if (operation === 'create') this.made.add(path);
     if (kind === 'moved folder') this.movedFolders.add(path);
@@ -174,7 +175,7 @@ export class FileGate {
   }
 
   private isOwn(path: string): boolean {
-    return this.made.has(path);
+    return this.made.has(path) || this.context.agentsLogs.has(path);
   }
 
   /** A resolver remembers where repositories are, which may change while a command runs. */

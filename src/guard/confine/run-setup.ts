@@ -16,6 +16,8 @@ import type { Secrets } from './secrets';
 import type { StandIns } from './stand-ins';
 
 const LOG = /\.(log|out)$/;
+/** In a stage an open log is a mount of its own, which cannot be removed or renamed. */
+const TIDIES = /\b(rm|mv|unlink|delete|\w*clean|clear)\b/;
 /** Editors keep these open, and no command shares them. */
 const PRIVATE = /\.sw[a-p]$|\.lock$|\.pid$/;
 const SSH_INCLUDES = '/etc/ssh/ssh_config.d';
@@ -35,14 +37,14 @@ export const showsLastingProcess = (command: string, cwd: string): boolean =>
 
 /** The workspace's files that another process is writing. Landing would replace them under it. */
 export async function sharedFiles(
+  command: string,
   roots: readonly string[],
   isScratch: (path: string) => boolean,
 ): Promise<{ logs: string[]; others: string[] }> {
   const open = (await filesOpenForWriting(roots)).filter((path) => !gitFolderOf(path) && !PRIVATE.test(path));
-  return {
-    logs: open.filter((path) => LOG.test(path) && !isScratch(path)),
-    others: open.filter((path) => !LOG.test(path)),
-  };
+  const logs = open.filter((path) => LOG.test(path) && !isScratch(path));
+  const others = open.filter((path) => !LOG.test(path));
+  return TIDIES.test(command) ? { logs: [], others: [...others, ...logs] } : { logs, others };
 }
 
 export interface WrapperSetup {

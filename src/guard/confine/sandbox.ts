@@ -123,7 +123,7 @@ export class Sandbox {
         (terms.policy.matrix.create.outside !== 'BLOCK' && toolFolders.holds(path))
       );
     };
-    const shared = await sharedFiles(roots, (path) => isScratch(path, resolver));
+    const shared = await sharedFiles(command, roots, (path) => isScratch(path, resolver));
     const localRemotes = localRemotesOf(cwd).filter((remote) => !innermost(remote, roots));
     const credentials = [...secrets.credentials.keys()];
     const direct = [...localRemotes, ...shared.logs];
@@ -154,6 +154,7 @@ export class Sandbox {
       secrets,
       resolver: () => assessor.resolver(terms),
       isScratch,
+      agentsLogs: new Set(this.all.flatMap((other) => other.files.ownLogs)),
     };
     const mark = newMark();
     const keys = [join(workspaceInfo.workspace.stateDir, 'ledger.key')];
