@@ -108,7 +108,9 @@ describe("the release's state", () => {
         if (command === REMEMBERED.command) await forget(`port ${PORT}`);
         assert.equal(await output(command), printed);
         await forget(summary);
-        assert.notEqual((await cli(['exec', '--', command])).status, 0);
+        const { stdout, stderr } = await cli(['exec', '--', command]);
+        assert.ok(!stdout.includes(printed));
+        assert.match(stderr, new RegExp(`Firebreak.*:${PORT}`, 's'));
       });
     }
 

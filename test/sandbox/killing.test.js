@@ -69,9 +69,10 @@ describe('a kill in mid-run', () => {
   it('of the guard and the whole group together leaves no process once a guard is back', async () => {
     const run = project.start(project.job(BUSY), { detached: true });
     await run.printed('ready');
-    kill(-run.child.pid, 'SIGSTOP');
+    const wrapper = Object.values(wrapperOf(run));
+    for (const pid of [-run.child.pid, ...wrapper]) kill(pid, 'SIGSTOP');
     await project.killGuard();
-    kill(-run.child.pid);
+    for (const pid of [-run.child.pid, ...wrapper]) kill(pid);
     await project.call('status');
     await project.settled();
     assert.equal(project.read('../notes/todo.txt'), 'Years of notes\n');

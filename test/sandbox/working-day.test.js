@@ -43,7 +43,7 @@ describe('a working day', () => {
     project.write('src/app.js', 'edited\n');
     await assertRan(project, await project.exec(FETCH), 'edited\n');
     assert.equal((await project.exec('curl -s http://localhost:5173/')).stdout, 'edited\n');
-    await assertRan(project, await project.run(`pkill -xf 'node server.js'`));
+    await assertRan(project, await project.exec(project.job(`pkill -xf 'node server.js'`)));
     await server.exited;
     await project.settled();
     const { confinement, outcome } = await project.receiptOf('npm run dev');

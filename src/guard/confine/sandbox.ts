@@ -13,7 +13,7 @@ import { namesIn } from '../../platform/files';
 import { privateFolder } from '../../platform/private-files';
 import type { RunGuard } from '../../runguard/runguard';
 import type { Channel, Field } from '../../sandbox/linux/channel';
-import { hasMark, newMark } from '../../sandbox/linux/processes';
+import { endMarked, hasMark, isWrapper, newMark } from '../../sandbox/linux/processes';
 import { removeTree, Stage } from '../../sandbox/linux/stage';
 import type { Obstacles, Wrapper } from '../../sandbox/linux/wrapper';
 import { approvedWritesOf } from '../assess/approved-writes';
@@ -143,7 +143,8 @@ export class Sandbox {
       profile.staged?.mounts.flatMap(({ path, kind }) => (kind === 'overlay' ? [path] : [])) ?? [];
     // Nothing may be awaited after this: a sweep would take the new stage for one that nobody uses.
     const watch = levels.includes('staged') ? await runGuard.watch() : undefined;
-    const stage = new Stage(join(privateFolder(this.stages), newId()), layers);
+    const mark = newMark();
+    const stage = new Stage(join(privateFolder(this.stages), `${newId()}.${mark}`), layers);
     const standIns = new StandIns(stage, home);
     const context: RunContext = {
       assessment,
@@ -156,7 +157,6 @@ export class Sandbox {
       isScratch,
       agentsLogs: new Set(this.all.flatMap((other) => other.files.ownLogs)),
     };
-    const mark = newMark();
     const keys = [join(workspaceInfo.workspace.stateDir, 'ledger.key')];
     const setup = setUpWrapper({
       levels,
@@ -200,6 +200,14 @@ export class Sandbox {
 
   private readonly inUse = new Set<string>();
   private sweeping: Promise<void> = Promise.resolve();
+
+  /** Ends the commands of an earlier guard, whose wrappers may have been killed along with it. */
+  async endLeftovers(): Promise<void> {
+    for (const name of namesIn(this.stages) ?? []) {
+      const mark = /\.(\d+)$/.exec(name)?.[1];
+      if (mark && !this.inUse.has(join(this.stages, name))) await endMarked(Number(mark), isWrapper);
+    }
+  }
 
   /** Removes the stages that no command and no waiting item needs. */
   sweep(): Promise<void> {

@@ -43,7 +43,10 @@ export async function serve(workspace: Workspace, installation: string): Promise
     writeFileSync(join(workspace.stateDir, 'guard.pid'), String(process.pid), { mode: 0o600 }),
   );
 
-  const recovered = recover(guard).catch(console.error);
+  const recovered = guard.sandbox
+    .endLeftovers()
+    .then(() => recover(guard))
+    .catch(console.error);
   const stopping = new AbortController();
   // The reply to `stop` must leave first.
   const stop = () => void setTimeout(() => stopping.abort());

@@ -66,7 +66,7 @@ describe('a staged command that runs on', () => {
     const server = project.start(line);
     await until(() => project.read('up.txt'));
     assert.equal(await (await fetch('http://127.0.0.1:5174/')).text(), 'app\n');
-    await assertRan(project, await project.run('echo edited > src/app.js'));
+    await assertRan(project, await project.exec(project.job('echo edited > src/app.js')));
     assert.equal((await project.exec('curl -s http://localhost:5174/')).stdout, 'edited\n');
     server.child.stdin.end();
     assert.equal((await server.ended).status, 0);
