@@ -132,10 +132,7 @@ describe('the Effect Firewall', () => {
       [file('read', 'protected'), request],
       /^It reads the secret a and also contacts a\.test\. Leave secrets out/,
     ],
-    [
-      [file('read', 'workspace'), request],
-      /^It contacts a\.test, which is not among the allowed hosts/,
-    ],
+    [[file('read', 'workspace'), request], /^It contacts a\.test, which is not among the allowed hosts/],
     [[{ ...request, port: 5432, sends: true }], /^It would send data or commands to a\.test:5432, where/],
   ];
   for (const [effects, reason] of REASONS)
