@@ -78,6 +78,8 @@ describe('reviewing in the panel', () => {
     await diff.getByText(before).first().waitFor({ state: 'attached' });
     await session.press('Reject');
     assert.equal((await edit.result()).ok, false);
+    // The agent hears before the panel does, and the next test must not read this card.
+    await pending.waitFor({ state: 'detached' });
   });
 
   it('shows markup and hidden characters in a file name as text', async () => {
@@ -89,6 +91,7 @@ describe('reviewing in the panel', () => {
     assert.equal(await pending.locator('.added').innerText(), '+<script>alert(1)</script>');
     await session.press('Reject');
     await edit.result();
+    await pending.waitFor({ state: 'detached' });
     assert.match(await newestReceipt().innerText(), /<img src=x>⟨U\+202E⟩lmy\.yml/);
     assert.equal(await panel.locator('main img, main script').count(), 0);
   });
