@@ -11,9 +11,14 @@ export interface AgentProcess {
   startedAt: number;
 }
 
-function statusOf(pid: number): { parent: number; ticks: number } {
+/** The fields of a process's stat file that follow its name. */
+export function statFields(pid: number | string): string[] {
   const text = readFileSync(`/proc/${pid}/stat`, 'utf8');
-  const fields = text.slice(text.lastIndexOf(')') + 2).split(' ');
+  return text.slice(text.lastIndexOf(')') + 2).split(' ');
+}
+
+function statusOf(pid: number): { parent: number; ticks: number } {
+  const fields = statFields(pid);
   return { parent: Number(fields[1]), ticks: Number(fields[19]) };
 }
 

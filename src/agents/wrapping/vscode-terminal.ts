@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { HookEvent } from '../../core/hook';
 import { TERMINAL_FIELD, terminalNotes, terminalScriptPath } from '../../platform/wrapper-scripts';
 import type { Machine } from '../setup/agents';
+import { statFields } from './agent-process';
 import { textOf } from './places';
 
 export const TERMINAL_TOOL = 'run_in_terminal';
@@ -15,8 +16,7 @@ const EDITING_KEY = /(?!\r?\n)\p{Cc}/u;
 /** When this process began, in ticks, if it is the shell of an agent's terminal. */
 function agentTerminalStart(pid: string, home: string): string | undefined {
   try {
-    const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const fields = statFields(pid);
     const [session, terminal, ticks] = [fields[3], fields[4], fields[19]];
     if (session !== pid || terminal === '0') return undefined;
     const variables = readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0');
