@@ -1,7 +1,7 @@
 /** One number for the names and stamps in a folder. Whichever order they are added in, it comes out the same. */
 import { lstatSync, type Stats } from 'node:fs';
 import { sep } from 'node:path';
-import { hasRawBytes, namesIn, statOf } from '../platform/files';
+import { hasRawBytes, namesIn, RACY_MS, statOf } from '../platform/files';
 
 /** The sum of two numbers below this is exact. */
 const RANGE = 2 ** 52;
@@ -12,7 +12,7 @@ const fields = new Float64Array(5);
 const words = new Int32Array(fields.buffer);
 
 /** `seed` is random, so that nobody can pick a file's time to cancel out a change. */
-export function withName(digest: number, name: string, stats: Stats | undefined, seed: number): number {
+function numberFor(name: string, stats: Stats | undefined, seed: number): number {
   // A folder's times follow what it holds, and that has a digest of its own.
   const file = stats?.isDirectory() ? undefined : stats;
   fields[0] = stats?.ino ?? -1;
@@ -30,8 +30,14 @@ export function withName(digest: number, name: string, stats: Stats | undefined,
     high ^= high >>> 13;
     low = (low + high) | 0;
   }
-  return (digest + (high >>> 12) * 2 ** 32 + (low >>> 0)) % RANGE;
+  return (high >>> 12) * 2 ** 32 + (low >>> 0);
 }
+
+export const withShare = (digest: number, share: number): number => (digest + share) % RANGE;
+
+/** NaN for a file that is too new, at the time `now`, for its stamp to be relied on. */
+export const shareOfDigest = (name: string, stats: Stats | undefined, seed: number, now: number): number =>
+  stats && !stats.isDirectory() && now - stats.ctimeMs <= RACY_MS ? NaN : numberFor(name, stats, seed);
 
 /** NaN, which equals nothing, for a folder that cannot be listed. It may throw for a file that cannot be looked at. */
 export function digestOfFolder(folder: string, seed: number, names = namesIn(folder)): number {
@@ -42,7 +48,7 @@ export function digestOfFolder(folder: string, seed: number, names = namesIn(fol
   const prefix = folder + sep;
   for (const name of names) {
     const stats = isPlain ? lstatSync(prefix + name, IF_PRESENT) : statOf(prefix + name);
-    digest = withName(digest, name, stats, seed);
+    digest = withShare(digest, numberFor(name, stats, seed));
   }
   return digest;
 }

@@ -15,9 +15,10 @@ import { namesIn, RACY_MS, stampOf, statOf } from '../platform/files';
 import { mayBeSpeltOtherwise, Spelling } from '../platform/spelling';
 import { databaseOf, hadSides, hasDatabaseName, sideFilesOf, stampWithSides } from '../platform/sqlite-files';
 import type { Coverage } from './coverage';
-import { withName } from './folder-digest';
+import { shareOfDigest, withShare } from './folder-digest';
 import { storedSize, type Known, type Manifest } from './manifest';
-import { ReadAhead, type Hashed } from './read-ahead';
+import { ReadAhead } from './read-ahead';
+import type { ReadFile } from './read-job';
 import { Slices } from './slices';
 import { CHUNKED_OVER_BYTES, type BlobStore } from './store';
 import type { Workers } from './workers';
@@ -51,6 +52,8 @@ interface Stop {
   isRespelt?: boolean;
   /** Of its folder, if that listed it. */
   listing?: Listing;
+  /** The workers have had it, and left it. */
+  isReturned?: boolean;
   /** It has already been put off once. */
   isLate?: boolean;
 }
@@ -60,8 +63,11 @@ interface Listing {
   digest: number;
 }
 
-/** All that is kept of a file's stats while it waits to be read. Whole ones make collecting garbage slow. */
-type BriefStats = Pick<Stats, 'mode' | 'size' | 'ctimeMs'>;
+function addTo(listing: Listing | undefined, share: number): void {
+  if (listing) listing.digest = withShare(listing.digest, share);
+}
+
+type BriefStats = ReadFile['stats'];
 
 interface Sight {
   stats?: BriefStats;
@@ -70,8 +76,6 @@ interface Sight {
   /** From before the file was read. */
   now: number;
 }
-
-type NewFile = Required<Omit<Sight, 'entry'>> & Pick<Stop, 'path' | 'wasUnseen'>;
 
 /** A large file is too slow to read again merely because it is new. */
 const racyMsOf = ({ size, ctimeMs }: BriefStats): number =>
@@ -123,22 +127,33 @@ export class Tracker {
     const waiting = this.startsAt([...paths]);
     const listings = new Map<string, Listing>();
     const slices = new Slices();
-    const newFiles = new ReadAhead<NewFile>(this.workers, (file, read) => this.noteNew(file, read, pass));
-    for (let stop = waiting.pop(); stop !== undefined; stop = waiting.pop()) {
+    const newFiles = new ReadAhead<Stop>(this.workers, this.seed, (stop, file) => {
+      if (file) this.noteNew(stop, file, pass);
+      else waiting.push({ ...stop, isReturned: true });
+    });
+    for (let steps = 1; ; steps++) {
+      if (steps % 64 === 0 && slices.isOver) {
+        pass.pausing();
+        await slices.next();
+      }
+      while (newFiles.isFull || (!newFiles.isEmpty && (waiting.at(-1)?.isLate ?? waiting.length === 0)))
+        await newFiles.useSome();
+      const stop = waiting.pop();
+      if (!stop) break;
       const { path } = stop;
+      if (this.isForWorkers(stop, pass)) {
+        newFiles.add(stop);
+        continue;
+      }
+      this.looks++;
       const known = (stop.known ??= this.manifest.get(path));
       const [now, stats] = [Date.now(), stop.isRespelt ? undefined : statOf(path)];
-      if (stop.listing) this.addTo(stop.listing, basename(path), stats, now);
+      addTo(stop.listing, shareOfDigest(basename(path), stats, this.seed, now));
       if (this.isSideFile(stop, waiting)) continue;
       stop.wasUnseen = this.unseen.delete(path) || stop.wasUnseen;
       const stamp = stats && !stats.isDirectory() ? this.stampAt(path, stats, known) : undefined;
       let entry: Entry | undefined;
-      const isToRead = this.isCovered(stop, stats, pass) && !isAsKnown(known, stamp, pass);
-      if (isToRead && !known && stop.listing && stats && stamp && newFiles.accepts(stats)) {
-        const { mode, size, ctimeMs } = stats;
-        newFiles.add({ path, wasUnseen: stop.wasUnseen, stats: { mode, size, ctimeMs }, stamp, now });
-        if (newFiles.isFull) await newFiles.useOldest();
-      } else if (isToRead) {
+      if (this.isCovered(stop, stats, pass) && !isAsKnown(known, stamp, pass)) {
         const isInChunks = stats?.isFile() && stats.size > CHUNKED_OVER_BYTES;
         // The large files come last, so that they crowd no smaller one out of the quota.
         if (isInChunks && stats && stats.size > MAX_CHECKPOINT_BYTES && !stop.isLate) {
@@ -156,11 +171,7 @@ export class Tracker {
         pass.entering(path, stats);
         listings.set(path, this.enter(stop, stats, waiting));
       }
-      if (++this.looks % 64 > 0 || !slices.isOver) continue;
-      pass.pausing();
-      await slices.next();
     }
-    await newFiles.finish();
     for (const [folder, { digest }] of listings)
       if (this.manifest.directories.has(folder)) this.manifest.digests.set(folder, digest);
   }
@@ -175,9 +186,10 @@ export class Tracker {
     return !known || known.entry.type === 'file';
   }
 
-  private addTo(listing: Listing, name: string, stats: Stats | undefined, now: number): void {
-    const isRacy = stats && !stats.isDirectory() && now - stats.ctimeMs <= RACY_MS;
-    listing.digest = isRacy ? NaN : withName(listing.digest, name, stats, this.seed);
+  /** A worker can settle a new path that needs none of the notes which `isCovered` makes. */
+  private isForWorkers({ path, known, listing, isReturned }: Stop, { coverage }: Pass): boolean {
+    const isNew = listing !== undefined && !known && !isReturned;
+    return isNew && this.workers.isReady && !this.databases.has(path) && coverage.of(path) === 'yes';
   }
 
   /** Where a disk ignores case, a file's old and new spellings are always looked at together. */
@@ -257,22 +269,20 @@ export class Tracker {
       this.manifest.set(path, entry && (settled ? { entry, stamp } : { entry }));
   }
 
-  private noteNew(
-    { path, wasUnseen, stats, stamp, now }: NewFile,
-    read: Hashed | undefined,
-    pass: Pass,
-  ): void {
+  private noteNew(stop: Stop, { stats, stamp, digest, content, hash, now }: ReadFile, pass: Pass): void {
+    const { path } = stop;
+    this.looks++;
+    addTo(stop.listing, digest);
     // A pass that came this way twice may since have noted the file, or that its folder has gone.
     if (this.manifest.get(path) || !this.manifest.directories.has(dirname(path))) return;
+    stop.wasUnseen = this.unseen.delete(path) || stop.wasUnseen;
     const limit = this.sizeLimit(undefined, stats, pass);
     const entry =
-      read && stats.size <= limit
-        ? fileEntry(stats, this.store.put(read.content, read.hash))
-        : this.fileAt(path, limit);
-    this.note({ path, wasUnseen }, { stats, stamp, entry, now }, pass);
+      stats.size <= limit ? fileEntry(stats, this.store.put(content, hash)) : this.fileAt(path, limit);
+    this.note(stop, { stats, stamp, entry, now }, pass);
   }
 
-  /** Whatever else has taken the file's place since it was listed is left to the next look. */
+  /** Whatever else has taken the file's place since a worker saw it is left to the next look. */
   private fileAt(path: string, limit: number): Entry | undefined {
     const stats = statOf(path);
     return stats?.isFile() ? capture(path, this.keep, stats, limit) : undefined;

@@ -7,6 +7,7 @@ import {
   GENERATOR_FOLDERS,
   HOME_SCRATCH,
   HOME_TEMP,
+  MAY_BE_GENERATED,
   OUTPUT_FOLDERS,
   PROJECT_FILES,
   TOOL_FOLDERS,
@@ -181,12 +182,13 @@ export class Classifier {
   }
 
   private generated(relative: string, root: string, path: string): 'surely' | 'by name' | undefined {
+    if (!MAY_BE_GENERATED.test(relative, false)) return undefined;
     let found: 'by name' | undefined;
     let folder = root;
     for (const name of relative.split('/')) {
       const parent = folder;
       folder += sep + name;
-      const isTools = TOOL_FOLDERS.has(name) || TOOL_FOLDER_ENDING.test(name);
+      const isTools = TOOL_FOLDERS.has(name) || TOOL_FOLDER_ENDING.test(name, false);
       const isOutput = OUTPUT_FOLDERS.has(name) && this.isProject(parent, root);
       if (!isTools && !isOutput && !this.hasGenerator(parent, name)) continue;
       if (this.repositoryFacts.isTracked(folder) || this.inRepositoryBelow(parent, path)) continue;

@@ -1,6 +1,6 @@
 import { fromEveryAgent } from '../../agents/catalogue';
 import { below } from '../../agents/catalogue/shared';
-import { atTheTop } from './pattern';
+import { atAnyDepth, atTheTop } from './pattern';
 import { AGENT_HOME_FOLDERS, SENSITIVE } from './sensitive';
 
 /** Names that only tools use. */
@@ -38,7 +38,8 @@ export const TOOL_FOLDERS = new Set([
   // Qwen's mark in a worktree of its own.
   '.qwen-session',
 ]);
-export const TOOL_FOLDER_ENDING = /\.(egg-info|pyc|tsbuildinfo)$/;
+const TOOL_ENDINGS = ['*.egg-info', '*.pyc', '*.tsbuildinfo'];
+export const TOOL_FOLDER_ENDING = atTheTop(...TOOL_ENDINGS);
 
 /** Names that source folders have too: they count only beside a project file, in a repository. */
 export const OUTPUT_FOLDERS = new Set([
@@ -75,6 +76,14 @@ export const GENERATOR_FOLDERS = new Map([
   ['.docusaurus', ['package.json']],
   ['.output', ['nuxt.config.js', 'nuxt.config.mjs', 'nuxt.config.ts']],
 ]);
+
+/** Few paths hold any of the names above, and one look rules out the rest. */
+export const MAY_BE_GENERATED = atAnyDepth(
+  ...TOOL_FOLDERS,
+  ...TOOL_ENDINGS,
+  ...OUTPUT_FOLDERS,
+  ...GENERATOR_FOLDERS.keys(),
+);
 
 /** A tool puts one of these into a folder that is all its own. */
 export const OUTPUT_MARKERS = ['CACHEDIR.TAG', 'pyvenv.cfg', 'Manifest.lock'];
