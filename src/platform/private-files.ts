@@ -50,7 +50,7 @@ function publish(path: string, content: Content, place: typeof renameOver, optio
     }
     place(draft, path);
   } finally {
-    rmSync(draft, { force: true });
+    if (existsSync(draft)) rmSync(draft, { force: true });
   }
 }
 

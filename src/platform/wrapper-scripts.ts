@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { UnixShell } from '../core/proposal';
+import { REFUSED, type UnixShell } from '../core/proposal';
 import { quote } from './shell-quote';
 
 /*
@@ -99,7 +99,11 @@ if {
     set -- "$BASH" -c "$BASH_EXECUTION_STRING"
     ! shopt -q login_shell || set -- "$1" -lc "$3"
   fi
-  exec /bin/sh "$__firebreak_ticket/run" -- "$@"
+  set -- -- "$@"
+  # It never returns, unless it has gone or is damaged.
+  . "$__firebreak_ticket/run"
+  echo "Firebreak did not run this command, because its ticket has expired or is damaged. Send the command again." >&2
+  exit ${REFUSED}
 fi
 # With no ticket, this shell reads the file that it would have read. Bash expands the name first.
 # The one that macOS ships has no @P.

@@ -37,9 +37,11 @@ describe('wrapping a command', () => {
 
   /** A stand-in for the guard's ticket, which prints its number and then runs what it is given. */
   function ticket(agent, command, { conversation = 's', cwd = project.root } = {}) {
-    const run = `rm "$0"; shift; echo ticket ${++issued}; FIREBREAK_CONFINED=1 exec "$@"`;
+    const folder = join(stateHome, 'tickets', `${++issued}`);
+    const run = `rm ${quote(join(folder, 'run'))}; shift; echo ticket ${issued}; FIREBREAK_CONFINED=1 exec "$@"`;
     for (const [name, text] of Object.entries({ agent, command, conversation, cwd, run }))
-      project.write(join(stateHome, 'tickets', `${issued}`, name), text);
+      project.write(join(folder, name), text);
+    return folder;
   }
 
   function bash(args, env) {
@@ -89,6 +91,21 @@ describe('wrapping a command', () => {
     ticket('claude-code', 'echo ran');
     assert.equal(run(), 'ticket 2\nran\n0');
   });
+
+  for (const [damage, text] of Object.entries({
+    empty: '',
+    'cut short': "exec 'perl",
+    zeroed: '\0'.repeat(200),
+  }))
+    it(`refuses a command whose ticket's script is ${damage}`, () => {
+      for (const agent of Object.keys(SHELLS)) {
+        const folder = ticket(agent, 'echo >ran');
+        project.write(join(folder, 'run'), text);
+        assert.match(runAs(agent, 'echo >ran'), /Firebreak did not run this command.*\n126$/);
+        assert.equal(fs.existsSync(project.path('ran')), false);
+        fs.rmSync(folder, { recursive: true });
+      }
+    });
 
   it("leaves a person's own shells and scripts alone, and says nothing in them", () => {
     ticket('copilot', 'echo $# $?');

@@ -29,11 +29,12 @@ export function endsIn(folder: string): Ends {
   };
 }
 
+const PLAIN = /^[ -$&-~]*$/;
 const ESCAPED = /[^ -$&-~]/g;
 
 function encodeField(field: Field): string {
-  if (!Buffer.isBuffer(field) && String(field).search(ESCAPED) < 0) return String(field);
-  return (Buffer.isBuffer(field) ? field : Buffer.from(String(field)))
+  if (typeof field === 'number' || (typeof field === 'string' && PLAIN.test(field))) return `${field}`;
+  return (Buffer.isBuffer(field) ? field : Buffer.from(field))
     .toString('latin1')
     .replace(ESCAPED, (byte) => `%${byte.charCodeAt(0).toString(16).padStart(2, '0')}`);
 }

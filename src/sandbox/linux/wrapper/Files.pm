@@ -5,10 +5,11 @@ use Channel;
 use Sys;
 use Trap;
 
-my ($CREATES, $TRUNCATES, $APPENDS, $WRITES) = (0x40, 0x200, 0x400, 0x1 | 0x2 | 0x200);
+our ($CREATES, $TRUNCATES, $APPENDS, $WRITES) = (0x40, 0x200, 0x400, 0x1 | 0x2 | 0x200);
 my $OWN_DESCRIPTOR = qr{\A/(?:dev/(?:std(?:in|out|err)\z|fd/)|proc/(?:self|thread-self|\d+)/(?!root/|cwd/))};
-my $HARMLESS_DEVICE = qr{\A/dev/(?:null|zero|full|u?random|tty|ptmx|pts/\w+|kvm|kfd|dxg|nvidia[\w/-]*|dri/\w+)\z};
-my (%zones, %mounts, %free_folders, %unreadable, $own_mounts, $own_root);
+our $HARMLESS_DEVICE = qr{\A/dev/(?:null|zero|full|u?random|tty|ptmx|pts/\w+|kvm|kfd|dxg|nvidia[\w/-]*|dri/\w+)\z};
+our (%mounts, $own_mounts);
+my (%zones, %free_folders, %unreadable, $own_root);
 
 sub set_up {
   my ($level, $profile, $pid) = @_;
@@ -125,102 +126,5 @@ sub opens {
   elsif ($kind eq 'file')  { push @steps, ['modify', $path, ($flags & ($APPENDS | $TRUNCATES)) == $APPENDS ? 'appended file' : $kind] if $flags & $WRITES }
   check($call, \&Trap::proceed, @steps);
 }
-
-sub creates {
-  my ($call, $made, @where) = @_;
-  my $named = path_in($call, @where);
-  return Trap::proceed($call) if is_free($named);
-  my ($path, $kind) = resolve($call, $named, 0);
-  check($call, \&Trap::proceed, $kind eq 'none' ? ['create', $path, $made] : ());
-}
-
-sub changes {
-  my ($call, $operation, $follows, @where) = @_;
-  my $named = path_in($call, @where);
-  return Trap::proceed($call) if is_free($named);
-  my ($path, $kind) = resolve($call, $named, $follows);
-  check($call, \&Trap::proceed, $kind && $kind ne 'none' && $path !~ $HARMLESS_DEVICE ? [$operation, $path, $kind] : ());
-}
-
-sub transfers {
-  my ($call, $verb, $flags, @where) = @_;
-  my @named = (scalar path_in($call, @where[0, 1]), scalar path_in($call, @where[2, 3]));
-  return Trap::proceed($call) if is_free($named[0]) && is_free($named[1]) && !may_be_stuck(@named);
-  my ($from, $kind)     = resolve($call, $named[0], $verb eq 'link' && $flags & 0x400);
-  my ($to,   $replaced) = resolve($call, $named[1], 0);
-  return Trap::proceed($call) if !defined $to;
-  my @steps = [$replaced eq 'none' ? 'create' : 'modify', $to, $kind eq 'folder' ? 'moved folder' : 'file'];
-  return check($call, \&Trap::proceed, @steps) if !$kind || $kind eq 'none';
-  my $is_plain = $replaced eq 'none' ? $verb eq 'link' || $flags <= 1 : $verb eq 'rename' && !$flags;
-  my $then = $is_plain ? sub { bridge($call, $verb, $from, $to, $kind) } : \&Trap::proceed;
-  check($call, $then, [$verb eq 'link' ? 'link' : 'delete', $from, $kind eq 'folder' ? 'moved folder' : $kind], @steps);
-}
-
-# The sandbox's mounts, and an overlay's older folders, would fail moves and links that work on the machine.
-sub may_be_stuck {
-  my ($from, $to) = @_;
-  my ($kind, $top) = Sys::innermost(\%mounts, $from);
-  return $top ne (Sys::innermost(\%mounts, $to))[1] || ($kind eq 'overlay' && -d $from);
-}
-
-sub bridge {
-  my ($call, $verb, $from, $to, $kind) = @_;
-  my ($from_kind, $from_top) = Sys::innermost(\%mounts, $from =~ s{/[^/]*\z}{}r);
-  my ($to_kind,   $to_top)   = Sys::innermost(\%mounts, $to   =~ s{/[^/]*\z}{}r);
-  my $is_stuck =
-    $from_top eq $to_top
-    ? $from_kind eq 'overlay' && $kind eq 'folder' && -d $from
-    : $from_top && $to_top && (stat $from_top)[0] == (stat $to_top)[0];
-  return Trap::proceed($call) if !$is_stuck || Trap::namespace_of($call->{thread}, 'mnt') ne $own_mounts;
-  my $root = $from_kind eq 'direct' && $to_kind eq 'direct' ? '' : "/proc/$call->{thread}/root";
-  return Trap::finish($call, 0) if $verb eq 'link' ? link "$root$from", "$root$to" : rename "$root$from", "$root$to";
-  return Trap::finish($call, 0 + $!) if $! != Sys::EXDEV;
-  my $is_done = $verb eq 'link' ? $kind eq 'file' && copy("$root$from", "$root$to") : move("$root$from", "$root$to");
-  Trap::finish($call, $is_done ? 0 : Sys::EXDEV);
-}
-
-sub move {
-  local $ENV{PATH} = '/usr/bin:/bin';
-  return system('mv', '-fT', '--', @_) == 0;
-}
-
-sub copy {
-  my ($from, $to) = @_;
-  my @stats = stat $from;
-  open my $source, '<', $from or return 0;
-  sysopen my $copy, $to, 0x1 | 0x40 | 0x80, 0600 or return 0;
-  while (sysread $source, my $bytes, 1 << 20) { Sys::write_all($copy, $bytes) or return !unlink $to }
-  return chmod($stats[2] & 07777, $copy) && utime $stats[8], $stats[9], $copy;
-}
-
-# Staged, these can do no harm that the stage or the read-only machine does not catch, and installs make many.
-our @METADATA_CALLS = qw(fchmod fchown utime utimes utimensat);
-
-my $NO_FOLLOW = 0x100;
-our %CALLS = (
-  open      => sub { opens($_[0], undef, 0, $_[0]{arguments}[1]) },
-  openat    => sub { opens($_[0], 0,     1, $_[0]{arguments}[2]) },
-  openat2   => sub { opens($_[0], 0,     1, unpack 'Q', Trap::memory($_[0], $_[0]{arguments}[2], 8)) },
-  creat     => sub { opens($_[0], undef, 0, $CREATES | $WRITES) },
-  mkdir     => sub { creates($_[0], 'folder', undef, 0) },
-  mkdirat   => sub { creates($_[0], 'folder', 0,     1) },
-  mknod     => sub { creates($_[0], 'other',  undef, 0) },
-  mknodat   => sub { creates($_[0], 'other',  0,     1) },
-  symlink   => sub { creates($_[0], 'link',   undef, 1) },
-  symlinkat => sub { creates($_[0], 'link',   1,     2) },
-  unlinkat  => sub { changes($_[0], 'delete', 0, 0,     1) },
-  lchown    => sub { changes($_[0], 'modify', 0, undef, 0) },
-  fchmodat  => sub { changes($_[0], 'modify', 1, 0,     1) },
-  fchownat  => sub { changes($_[0], 'modify', !($_[0]{arguments}[4] & $NO_FOLLOW), 0, 1) },
-  rename    => sub { transfers($_[0], 'rename', 0,                          undef, 0, undef, 1) },
-  renameat  => sub { transfers($_[0], 'rename', 0,                          0,     1, 2,     3) },
-  renameat2 => sub { transfers($_[0], 'rename', Trap::integer($_[0], 4),    0,     1, 2,     3) },
-  link      => sub { transfers($_[0], 'link',   0,                          undef, 0, undef, 1) },
-  linkat    => sub { transfers($_[0], 'link',   Trap::integer($_[0], 4),    0,     1, 2,     3) },
-  (map { $_ => sub { changes($_[0], 'delete', 0, undef, 0) } } qw(unlink rmdir)),
-  (map { $_ => sub { changes($_[0], 'modify', 1, undef, 0) } } qw(chmod chown truncate utime utimes)),
-  (map { $_ => sub { changes($_[0], 'modify', 0, 0,     undef) } } qw(fchmod fchown)),
-  (map { $_ => sub { changes($_[0], 'modify', !($_[0]{arguments}[3] & $NO_FOLLOW), 0, 1) } } qw(fchmodat2 utimensat)),
-);
 
 1;

@@ -1,14 +1,13 @@
-# Puts each program's start, and each signal to a process outside the sandbox, to the guard.
+# Puts each program's start to the guard.
 package Launches;
 use strict;
 use Channel;
-use Family;
 use Files;
 use Sys;
 use Trap;
 
 my ($MAX_WORDS, $MAX_VARIABLES, $MAX_REMEMBERED) = (200, 1000, 2000);
-my (%last_launch, %by_words, $last_signaller, $last_target);
+my (%last_launch, %by_words);
 
 # The number of the launch that the caller runs, which a forked process shares with its parent.
 sub of {
@@ -62,32 +61,5 @@ sub ask {
   };
   $id = Channel::ask($answered, @question, $program, scalar readlink("/proc/$call->{thread}/cwd"), of($call), @words);
 }
-
-sub signals {
-  my ($call, $target, $signal) = @_;
-  my $pid = abs $target;
-  my $is_nested = $Sys::IS_RENUMBERED || Trap::namespace_of($call->{thread}, 'pid') ne Trap::namespace_of('self', 'pid');
-  return Trap::proceed($call) if !$signal || !$pid || $is_nested;
-  # Holding `kill A B` gives A the time to end B, which would turn a success into an error.
-  return Trap::finish($call, 0) if $target > 0 && !-e "/proc/$pid" && $last_signaller == $call->{thread} && $last_target != $pid;
-  ($last_signaller, $last_target) = ($call->{thread}, $pid) if -e "/proc/$pid";
-  return Trap::proceed($call) if !-e "/proc/$pid" || Family::is_marked($pid);
-  my $answered = sub {
-    return Trap::finish($call, Sys::EPERM) if $_[0] ne 'yes';
-    # It was there when the call was made, and may have ended while the guard decided.
-    $target > 0 && !-e "/proc/$pid" ? Trap::finish($call, 0) : Trap::proceed($call);
-  };
-  Channel::ask($answered, 'signal', $target);
-}
-
-our %CALLS = (
-  execve            => sub { starts($_[0], undef, 0) },
-  execveat          => sub { starts($_[0], 0,     1) },
-  kill              => sub { signals($_[0], Trap::integer($_[0], 0), Trap::integer($_[0], 1)) },
-  pidfd_send_signal => sub {
-    my ($pid) = Sys::text_of("/proc/$_[0]{thread}/fdinfo/" . Trap::integer($_[0], 0)) =~ /^Pid:\s*(\d+)/m;
-    signals($_[0], $pid, Trap::integer($_[0], 1));
-  },
-);
 
 1;

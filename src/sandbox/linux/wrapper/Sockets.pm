@@ -115,12 +115,4 @@ sub sends {
 
 sub sends_message { sends($_[0], unpack('Q L', Trap::memory($_[0], $_[0]{arguments}[1], 12) . "\0" x 12), $_[0]{arguments}[ $_[1] ]) }
 
-our %CALLS = (
-  connect  => \&connects,
-  listen   => \&listens,
-  sendto   => sub { sends($_[0], @{ $_[0]{arguments} }[4, 5, 3]) },
-  sendmsg  => sub { sends_message($_[0], 2) },
-  sendmmsg => sub { sends_message($_[0], 3) },
-);
-
 1;

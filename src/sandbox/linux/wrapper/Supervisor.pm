@@ -1,19 +1,16 @@
 # Starts the command inside the sandbox, and answers its held calls for as long as any of its processes lives.
 package Supervisor;
 use strict;
+use Calls;
 use Carry;
 use Channel;
 use Family;
-use Files;
 use Floor;
-use Launches;
 use Output;
-use Sockets;
 use Sys;
 use Trap;
 
 our @PASSED_SIGNALS = qw(TERM INT HUP QUIT);
-my %CALLS = (%Files::CALLS, %Launches::CALLS, %Sockets::CALLS);
 # Left running, these would serve the person's own commands from inside the sandbox.
 my $HELPER = qr/\A(?:gpg-agent|keyboxd|dirmngr|scdaemon|ssh)\z/;
 # Compilers' helpers exit just after their parent.
@@ -34,14 +31,14 @@ sub start {
     my $listener = eval {
       Floor::enter($level, $profile);
       chdir $folder or die "$folder could not be entered: $!\n";
-      delete @CALLS{@Files::METADATA_CALLS} if $level eq 'staged';
-      Trap::install([keys %CALLS], $level ne 'staged');
+      Trap::install([Calls::held_at($level)], $level ne 'staged');
     };
     syswrite $to_parent, $listener // $@;
     $become->() if sysread $from_parent, my $go, 1;
     Sys::leave(127);
   }
   close $_ for $to_parent, $from_parent;
+  Calls::load_usual();
   my $said = '';
   1 while !defined sysread($from_child, $said, 4096) && $! == Sys::EINTR;
   my $listener = $said =~ /\A\d+\z/ ? eval { Trap::listen_to($pid, $said) } : undef;
@@ -51,8 +48,7 @@ sub start {
     die $said =~ /\A\d+\z/ ? $@ : $said || "it ended without a message\n";
   }
   open $mounts, '<', '/proc/' . Sys::proc_id($pid) . '/ns/mnt';
-  Files::set_up($level, $profile, Sys::proc_id($pid));
-  Sockets::set_up($profile);
+  Calls::set_up($level, $profile, Sys::proc_id($pid));
   syswrite $to_child, 'g';
   return ($pid, $listener);
 }
@@ -79,11 +75,6 @@ sub refresh {
   my $helper = fork // return;
   Floor::refresh((sort { $a <=> $b } keys %living)[0], $profile), Sys::leave(0) if !$helper;
   waitpid $helper, 0;
-}
-
-sub answer_call {
-  my $call = Trap::next_call() or return;
-  eval { $CALLS{ $call->{name} }->($call); 1 } or Trap::finish($call, Sys::EPERM);
 }
 
 # `$front` is a socket to the process that the caller waits for.
@@ -116,7 +107,7 @@ sub run {
   # Perl runs a handler only between its own steps, so one that comes just before the wait would not end it.
   my $command = Sys::call('pidfd_open', 0 + $pid, 0);
   my %orders = (look => sub { refresh($profile); Channel::notify('looked', look($level, $profile)) });
-  my ($status, $exited_at, $is_reported, $is_over);
+  my ($started_at, $status, $exited_at, $is_reported, $is_over) = Sys::now();
 
   until ($is_over && !$front) {
     my $timeout = defined $status && !$is_reported ? 0.02 : 1;
@@ -124,10 +115,12 @@ sub run {
     # An install makes tens of thousands of held calls, with nothing else between them.
     if (!defined $status) {
       my $is_only_held = Sys::first_alone(@awaited);
-      answer_call() while $is_only_held->();
+      Calls::answer_next() while $is_only_held->();
     }
     my ($held, $ordered, $told, $reaped, $has_exited) = Sys::poll($timeout, @awaited);
-    if    ($held & 1) { answer_call() }
+    # An update may remove the wrapper's files while a server runs on.
+    Calls::load_others() if Sys::now() > $started_at + 0.5;
+    if    ($held & 1) { Calls::answer_next() }
     elsif ($held)     { undef $listener }
     if ($ordered && !Channel::receive(\%orders)) {
       Family::end_all();
