@@ -9,3 +9,12 @@ export const coverageLine = (coverage: AgentCoverage): string =>
 /** For an agent of which something is unseen. */
 export const unseenSentence = (coverage: AgentCoverage): string =>
   `${coverage.name}: its ${listOf(ACTIVITIES.filter((activity) => coverage[activity] === 'unseen'))} are unseen.`;
+
+/** What any intercepted extension can still do without asking. */
+export const INTERCEPTOR_BLIND_SPOTS = [
+  'It can read a document that is open in the editor, even a secret.',
+  'What it does through an editor command or a debug session can count as your own work.',
+  'Its worker threads, native addons, and HTTP clients other than fetch are not seen.',
+  'What it writes in its own folders is not judged, apart from its settings.',
+  'A new file that it adds to a folder which another extension is filling rapidly may get no receipt.',
+];

@@ -2,6 +2,7 @@ import { HEALTH_WORDS, type AgentHealth } from '../protocol/panel/agent-health';
 import { ACTIVITIES, type AgentCoverage, type CoverageLevel } from '../protocol/panel/coverage';
 import type { Interception } from '../protocol/panel/interception';
 import type { PanelState } from '../protocol/panel/panel-messages';
+import { INTERCEPTOR_BLIND_SPOTS } from '../text/coverage-text';
 import { visibleLine } from '../text/visible-text';
 import { send } from './host';
 import { Button, Fold, Icon, Section, Time } from './parts';
@@ -36,6 +37,18 @@ function Coverage({ coverage }: { coverage: AgentCoverage }) {
         </div>
       ))}
     </dl>
+  );
+}
+
+function BlindSpots({ spots }: { spots: readonly string[] }) {
+  return (
+    <Fold title={`Blind spots (${spots.length})`}>
+      <ul>
+        {spots.map((spot) => (
+          <li key={spot}>{spot}</li>
+        ))}
+      </ul>
+    </Fold>
   );
 }
 
@@ -75,13 +88,7 @@ function HookAgent({ health, coverage }: { health: AgentHealth; coverage: AgentC
                 <p>{visibleLine(wrapping.note)}</p>
               </Fold>
             )}
-            <Fold title={`Blind spots (${blindSpots.length})`}>
-              <ul>
-                {blindSpots.map((spot) => (
-                  <li key={spot}>{spot}</li>
-                ))}
-              </ul>
-            </Fold>
+            <BlindSpots spots={blindSpots} />
           </div>
         )}
       </div>
@@ -110,6 +117,11 @@ function Extension({ coverage, interception }: { coverage?: AgentCoverage; inter
         {coverage && <Coverage coverage={coverage} />}
         {coverage?.cause && <p>{visibleLine(coverage.cause)}</p>}
         {detail && detail !== coverage?.cause && <p class="muted">{visibleLine(detail)}</p>}
+        {state === 'intercepted' && (
+          <div class="muted">
+            <BlindSpots spots={INTERCEPTOR_BLIND_SPOTS} />
+          </div>
+        )}
       </div>
     </div>
   );

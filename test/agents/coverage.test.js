@@ -80,6 +80,7 @@ describe("doctor's coverage", () => {
       /Cline \(.*\) is intercepted\.\n +Coverage: edits checked, commands confined, reads checked\./,
     );
     assert.match(stdout, /Zoo Code \(.*\) is not connected.*\n +Coverage: edits unseen/);
+    assert.equal(stdout.match(/Blind spot: A new file .* no receipt/g).length, 1);
 
     project.setPolicy('fork: { backend: "off" }');
     const unconfined = await doctor(project, '--json');

@@ -71,8 +71,11 @@ describe('what the panel says about the guard', () => {
     await session.press('Choose extensions');
     await page.locator('.quick-input-list .monaco-list-row', { hasText: 'Fixture Agent' }).click();
     await page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
-    await panel.locator('.agent.intercepted', { hasText: 'Fixture Agent' }).waitFor();
+    const row = panel.locator('.agent.intercepted', { hasText: 'Fixture Agent' });
+    await row.getByText('Blind spots').click();
+    await row.getByText('may get no receipt').waitFor();
     await session.expectStatus('guarding');
+    await session.screenshot('blind-spots');
   });
 
   it('stops saying so while the guard hangs', async () => {

@@ -7,7 +7,7 @@ import type { GuardStatus } from '../../protocol/guard-api';
 import { HEALTH_WORDS, type AgentHealth } from '../../protocol/panel/agent-health';
 import type { AgentCoverage, WindowAgents } from '../../protocol/panel/coverage';
 import type { Interception } from '../../protocol/panel/interception';
-import { coverageLine } from '../../text/coverage-text';
+import { coverageLine, INTERCEPTOR_BLIND_SPOTS } from '../../text/coverage-text';
 import { sandboxHealth } from '../../text/sandbox-health';
 import { visibleLine } from '../../text/visible-text';
 import type { Finding } from './doctor-finding';
@@ -52,6 +52,8 @@ export async function examineAgents(guard: GuardClient, status: GuardStatus, sta
 
 const covered = (coverage: AgentCoverage): string => `Coverage: ${coverageLine(coverage)}.`;
 
+const blindSpot = (spot: string): string => `Blind spot: ${spot}`;
+
 function hookedFinding(health: AgentHealth, coverage: AgentCoverage): Finding {
   const { id, name, state, problems, lastHeard, blindSpots, wrapping, upgrade } = health;
   const summary = `${name} is ${HEALTH_WORDS[state]}.`;
@@ -77,7 +79,7 @@ function hookedFinding(health: AgentHealth, coverage: AgentCoverage): Finding {
       ...(wrapping ? [wrapping.note] : []),
       ...(isUpgradable ? [`To have its commands wrapped, run "firebreak install ${id}".`] : []),
       ...(upgrade ? [`${upgrade} To renew them, run "firebreak install ${id}".`] : []),
-      ...blindSpots.map((spot) => `Blind spot: ${spot}`),
+      ...blindSpots.map(blindSpot),
     ],
   };
 }
@@ -91,9 +93,10 @@ function extensionFinding(coverage: AgentCoverage, interceptions: Interception[]
     : hasGap(coverage)
       ? HEALTH_WORDS['not-firing']
       : 'intercepted';
+  const spots = standing === 'intercepted' ? INTERCEPTOR_BLIND_SPOTS.map(blindSpot) : [];
   return {
     subject: 'extension',
     state: hasGap(coverage) ? 'problem' : !isSetUp || remarks.length > 0 ? 'note' : 'ok',
-    lines: [`${name} (${id}) is ${standing}.`, ...remarks, covered(coverage)].map(visibleLine),
+    lines: [`${name} (${id}) is ${standing}.`, ...remarks, covered(coverage), ...spots].map(visibleLine),
   };
 }
