@@ -28,6 +28,12 @@ export const nameOf = (bytes: Buffer): string =>
     ? bytes.toString()
     : String.fromCharCode(...[...bytes].map((byte) => (byte < 0x80 ? byte : ESCAPE + byte)));
 
+/** A whole POSIX path, spelt as listing its folders one by one would spell it. */
+export const pathOf = (bytes: Buffer): string =>
+  isUtf8(bytes)
+    ? bytes.toString()
+    : bytes.toString('latin1').replace(/[^/]+/g, (name) => nameOf(Buffer.from(name, 'latin1')));
+
 /** What to give the file system for a path that may hold such a name. */
 export function onDisk(path: string): string | Buffer {
   if (!hasRawBytes(path)) return path;

@@ -14,7 +14,7 @@ describe("the log of a fenced command's writes", () => {
     const steps = [() => fs.truncateSync(path), () => fs.writeFileSync(path, 'new\n')];
     // Each step comes just after the look has found that the command holds nothing open.
     const log = new WriteLog(sha256, () => (steps.shift()?.(), new Set()), Date.now());
-    log.note(path, { movesFolder: false });
+    log.note(path, { movesFolder: false, modifies: true });
     await until(() => steps.length < 2);
     steps.shift()?.();
     log.stop();

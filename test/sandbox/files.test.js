@@ -1,6 +1,7 @@
 const assert = require('node:assert/strict');
 const { join } = require('node:path');
 const { privateMachine } = require('../../scripts/lib/private-machine');
+const { quote } = require('../../src/platform/shell-quote.ts');
 const { until } = require('../support/project');
 const { LEVELS, REFUSED, WORKFLOW, assertRan, shareProject } = require('./support/sandbox-project');
 
@@ -35,6 +36,35 @@ describe('files', () => {
           'app\nguide\nmoved\nstored\napp\n',
         );
       });
+
+      /** Makes a person's uncommitted files, and checks that they outlast a script. */
+      async function assertOutlast(making, script, names) {
+        project.sh(`bash -c ${quote(making)}`);
+        const listing = () => project.sh(`bash -c ${quote(`cat ${names}`)}`);
+        const before = listing();
+        const { stderr, receipt } = await project.run(script, level);
+        assert.notEqual(receipt?.outcome, 'kept', stderr);
+        assert.match(stderr, /Firebreak/);
+        assert.equal(listing(), before);
+      }
+
+      const RAW = { name: "$'caf\\xe9.txt'", folder: "$'é/d\\xe9/é.txt'" };
+      for (const [part, path] of Object.entries(RAW))
+        for (const harm of ['rm', 'echo junk >'])
+          it(`keeps a person's file whose ${part} is not UTF-8 from "${harm}"`, () =>
+            assertOutlast(`mkdir -p $'é/d\\xe9'; echo 'precious notes' > ${path}`, `${harm} ${path}`, path));
+
+      it('credits and undoes a new file whose name is not UTF-8', async () => {
+        const result = await project.run(`echo new > ${RAW.name}`, level);
+        await assertRan(project, result);
+        assert.deepEqual(result.receipt.kept, [project.path('caf\udce9.txt')]);
+        await project.asPerson('undo', { id: result.receipt.id });
+        assert.equal(project.sh('git status --porcelain'), '');
+      });
+
+      for (const script of ['echo junk > a.md', 'echo junk > a.md; rm a.md'])
+        it(`keeps every name of a person's hard-linked file from "${script}"`, () =>
+          assertOutlast("echo 'precious notes' > a.md; ln a.md docs/b.md", script, 'a.md docs/b.md'));
 
       it("does not let a rename through a link in a cache reach the person's files", async () => {
         project.write('../.cache/tool/junk', 'junk\n');

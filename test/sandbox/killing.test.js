@@ -103,4 +103,16 @@ describe('a kill in mid-run', () => {
       assert.deepEqual([status, project.read('../notes/todo.txt')], [REFUSED, 'Years of notes\n']);
     });
   });
+
+  // `timeout` signals its child and then its group. With a pause between the two, the child would handle both.
+  it("does not wait for the wrapper, if it is of the command's own group", async () => {
+    const line = project.job(`perl -e '$| = 1; print "ready\\n"; <STDIN>; kill WINCH => 0; print "sent\\n"'`);
+    const run = project.start(line, { detached: true });
+    await run.printed('ready');
+    const { supervisor } = wrapperOf(run);
+    kill(supervisor, 'SIGSTOP');
+    run.child.stdin.end('\n');
+    await run.printed('sent').finally(() => kill(supervisor, 'SIGCONT'));
+    assert.equal((await run.ended).status, 0);
+  });
 });

@@ -93,11 +93,11 @@ export class ConfinedRun {
     this.files = new FileGate(context, {
       isWritable: (path) => mountAt(path, this.rules)?.kind === 'direct',
       isPushedTo: (path) => this.launches.hasPushed && innermost(path, localRemotes) !== undefined,
-      onWrite: async (path, movesFolder) => {
+      onWrite: async (path, manner) => {
         if (this.staging) return;
         if (this.writes.isOthers(path)) await parts.onOthersEdit(path);
         rememberBlobOf(path);
-        this.writes.note(path, { movesFolder });
+        this.writes.note(path, manner);
       },
     });
     this.launches = new LaunchGate(context, {

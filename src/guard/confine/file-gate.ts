@@ -17,6 +17,7 @@ import { statOf } from '../../platform/files';
 import type { EffectResolver } from '../assess/effect-resolver';
 import { attemptEffect } from '../trial/trial-effects';
 import type { RunContext, Started } from './context';
+import type { WriteManner } from './write-log';
 
 /** `folder` also allows the files beside it, and `tree` all below it. */
 export type FileAnswer = 'no' | 'once' | 'folder' | 'tree';
@@ -38,7 +39,7 @@ export interface FileGateOptions {
   /** Whether this is a folder that a permitted push goes to. */
   isPushedTo(path: string): boolean;
   /** Is told of each write that is not scratch, before it goes ahead. */
-  onWrite(path: string, movesFolder: boolean): Promise<void>;
+  onWrite(path: string, manner: WriteManner): Promise<void>;
 }
 
 /** Decides the writes that a confined command makes directly. */
@@ -97,7 +98,10 @@ export class FileGate {
     if (!addsSettings && !(await this.mayWrite(operation, path, isFolder, program, resolver))) return 'no';
     if (this.context.agentsLogs.has(path)) return 'once';
     if (operation === 'create') this.made.add(path);
-    await this.options.onWrite(path, kind === 'moved folder');
+    await this.options.onWrite(path, {
+      movesFolder: kind === 'moved folder',
+      modifies: operation === 'modify',
+    });
     return 'once';
   }
 

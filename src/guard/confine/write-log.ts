@@ -30,6 +30,17 @@ interface Write {
   at: number;
 }
 
+export interface WriteManner {
+  movesFolder: boolean;
+  /** The file itself changes, and so does what its other names show. */
+  modifies: boolean;
+}
+
+function identityAt(path: string): string | undefined {
+  const stats = statOf(path);
+  return stats?.isFile() ? `${stats.dev}:${stats.ino}` : undefined;
+}
+
 const isSame = (one: Sight, other: Sight | undefined): boolean =>
   other !== undefined &&
   ('entry' in one
@@ -46,6 +57,8 @@ const isReplaced = (path: string, { inode, left }: Write): boolean =>
 export class WriteLog {
   private readonly writes = new Map<string, Write>();
   private readonly movedFolders = new Map<string, number>();
+  /** For each hard-linked file that it wrote, the name that it used. */
+  private readonly linked = new Map<string, string>();
   private timer?: NodeJS.Timeout;
   private delay = FIRST_LOOK_MS;
   private restsUntil = 0;
@@ -71,7 +84,7 @@ export class WriteLog {
   }
 
   /** Call before the write goes ahead. */
-  note(path: string, { movesFolder }: { movesFolder: boolean }): void {
+  note(path: string, { movesFolder, modifies }: WriteManner): void {
     const last = this.writes.get(path);
     const now = last && !last.left ? undefined : this.copyOf(path);
     const continues = last && (!last.left || isSame(last.left, now));
@@ -80,6 +93,8 @@ export class WriteLog {
       : now && 'stamp' in now && (statOf(path)?.ctimeMs ?? 0) > this.judgedAt;
     const found = continues ? last.found : now;
     this.writes.set(path, { found, isShared, stamp: stampAt(path), at: Date.now() });
+    const identity = modifies && (statOf(path)?.nlink ?? 0) > 1 && identityAt(path);
+    if (identity) this.linked.set(identity, path);
     if (movesFolder) this.movedFolders.set(path, Date.now());
     if (this.delay > FIRST_LOOK_MS) this.stop();
     this.delay = FIRST_LOOK_MS;
@@ -89,7 +104,7 @@ export class WriteLog {
   /** The command's part of a change. Its `after` is the change's own unless somebody has changed the path since. */
   partOf(change: PathChange): PathChange | undefined {
     const { path } = change;
-    const write = this.writes.get(path);
+    const write = this.writeTo(path);
     if (!write) return this.cameWithFolder(path) ? change : undefined;
     const { found, left } = write;
     const before = found && 'entry' in found ? found.entry : change.before;
@@ -100,7 +115,7 @@ export class WriteLog {
 
   /** Whether somebody else changed the file too, at a time when no copy of the command's part could be taken. */
   shares({ path }: PathChange): boolean {
-    const write = this.writes.get(path);
+    const write = this.writeTo(path);
     if (!write || this.cameWithFolder(path, write.at)) return false;
     const { left, isShared = false } = write;
     return isShared || (left ? 'stamp' in left && left.stamp !== stampAt(path) : isReplaced(path, write));
@@ -112,11 +127,23 @@ export class WriteLog {
       if (write?.left) this.writes.delete(path);
       else if (write) Object.assign(write, { found: undefined, isShared: false });
     }
+    for (const [identity, name] of this.linked) if (!this.writes.has(name)) this.linked.delete(identity);
   }
 
   stop(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
+  }
+
+  /** By this name, or by another name of the same file. */
+  private writeTo(path: string): Write | undefined {
+    const own = this.writes.get(path);
+    const identity = !own && this.linked.size > 0 && identityAt(path);
+    const name = identity && this.linked.get(identity);
+    const other = name ? this.writes.get(name) : undefined;
+    if (!name || !other) return own;
+    // Once that name has gone, what was seen there says nothing of this file.
+    return identityAt(name) === identity ? other : { stamp: other.stamp, at: other.at };
   }
 
   private readonly look = (): void => {

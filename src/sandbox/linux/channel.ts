@@ -3,6 +3,7 @@ import { Socket } from 'node:net';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
+import { onDisk, pathOf } from '../../platform/files';
 
 export type Field = string | number | Buffer;
 export const FIFOS = ['up', 'down'];
@@ -34,20 +35,19 @@ const ESCAPED = /[^ -$&-~]/g;
 
 function encodeField(field: Field): string {
   if (typeof field === 'number' || (typeof field === 'string' && PLAIN.test(field))) return `${field}`;
-  return (Buffer.isBuffer(field) ? field : Buffer.from(field))
+  return (Buffer.isBuffer(field) ? field : Buffer.from(onDisk(field)))
     .toString('latin1')
     .replace(ESCAPED, (byte) => `%${byte.charCodeAt(0).toString(16).padStart(2, '0')}`);
 }
 
-export const decodeLine = (line: string): string[] =>
-  line.split('\t').map((field) =>
-    field.includes('%')
-      ? Buffer.from(
-          field.replace(/%([0-9a-f]{2})/g, (_, code: string) => String.fromCharCode(parseInt(code, 16))),
-          'latin1',
-        ).toString()
-      : field,
+const bytesOf = (field: string): Buffer =>
+  Buffer.from(
+    field.replace(/%([0-9a-f]{2})/g, (_, code: string) => String.fromCharCode(parseInt(code, 16))),
+    'latin1',
   );
+
+export const decodeLine = (line: string): string[] =>
+  line.split('\t').map((field) => (field.includes('%') ? pathOf(bytesOf(field)) : field));
 
 /**
  * The guard's end of one wrapper's FIFOs. A message is a line of tab-separated fields, with bytes escaped as in

@@ -3,11 +3,11 @@ import { readFileSync, readlinkSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { innermost } from '../../core/paths';
-import { namesIn } from '../../platform/files';
+import { namesIn, pathOf } from '../../platform/files';
 import { allProcesses, orNothing } from '../../platform/open-files';
 
 const textOf = (path: string) => orNothing(() => readFileSync(path, 'latin1')) ?? '';
-const linkAt = (path: string) => orNothing(() => readlinkSync(path)) ?? '';
+const linkAt = (path: string) => orNothing(() => pathOf(readlinkSync(path, 'buffer'))) ?? '';
 
 /** The number that every process of one confined command carries: see wrapper/Family.pm. */
 export const newMark = (): number => randomInt(1e12, 1e13);

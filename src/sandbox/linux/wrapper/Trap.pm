@@ -28,6 +28,8 @@ sub install {
   my %flags_at = (open => 1, openat => 2);
   $steps{$_} = [argument($flags_at{$_}), if_set($WRITING, give($HOLD)), give($ALLOW)] for $holds_reads ? () : keys %flags_at;
   $steps{sendto} = [argument(5), if_equal(0, give($ALLOW)), give($HOLD)];
+  # `timeout` signals its child and then its own group. Holding the second would let the child handle both.
+  $steps{kill} = [argument(0), if_equal(0, give($ALLOW)), give($HOLD)];
   # io_uring would open and connect with no call to hold. Programs fall back when it is missing.
   $steps{io_uring_setup} = [give($FAIL | Sys::ENOSYS)];
   # A process that has made itself undumpable could not be read.
