@@ -14,7 +14,7 @@ export const unseenSentence = (coverage: AgentCoverage): string =>
 export const INTERCEPTOR_BLIND_SPOTS = [
   'It can read a document that is open in the editor, even a secret.',
   'What it does through an editor command or a debug session can count as your own work.',
-  'Its worker threads, native addons, and HTTP clients other than fetch are not seen.',
-  'What it writes in its own folders is not judged, apart from its settings.',
-  'A new file that it adds to a folder which another extension is filling rapidly may get no receipt.',
+  'Its worker threads and native addons are not seen, nor its web requests other than MCP calls and fetches of a page.',
+  "What it writes in the temp folder, tools' caches and its own folders is not judged, apart from its settings.",
+  'A new file that it adds to a folder which another extension is filling rapidly may get no receipt, and then counts as yours.',
 ];

@@ -41,6 +41,23 @@ describe("node: another extension's burst of writes", () => {
       assert.deepEqual([read(mine), fs.readdirSync(folder).length], ['words that exist nowhere else\n', 32]);
     });
 
+  it("leaves an agent's save through a temporary file as one write", async () => {
+    const [folder, mine] = [at(t.name), `${t.name}/mine.txt`];
+    await given({ [mine]: 'committed\n' });
+    fs.writeFileSync(at(mine), 'my words\n');
+    await sleep(AGENT_RESTS_MS);
+    const save = (path) => {
+      fs.writeFileSync(`${path}.2487375642`, 'my words\nand more\n');
+      fs.renameSync(`${path}.2487375642`, path);
+    };
+    const receipts = await receiptsOf(() => {
+      as(BYSTANDER, pour, folder);
+      as(AGENT, save, at(mine));
+    });
+    assert.deepEqual(brief(receipts), [`${AGENT} edit kept`]);
+    assert.deepEqual([read(mine), fs.readdirSync(folder).length], ['my words\nand more\n', 31]);
+  });
+
   it('overwrites, appends and fails as Node does', async () => {
     await given({ [`${t.name}/old.js`]: 'old\n' });
     await sleep(AGENT_RESTS_MS);

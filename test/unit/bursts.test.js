@@ -45,12 +45,20 @@ describe("the calls that another extension's burst spares a look", () => {
       assert.equal(bursts.spares('mkdir', fresh), true);
     });
 
-    it('leave out sensitive names, secrets and ways out', () => {
+    it('leave out sensitive names, secrets, temporary files and ways out', () => {
       fill(fresh);
       fs.symlinkSync(base, join(fresh, 'link'));
       for (const name of ['.github', 'link'])
         assert.equal(bursts.spares('mkdir', join(fresh, name)), false, name);
-      for (const name of ['AGENTS.md', '.env', 'id_rsa', '../../a.js', 'link/a.js'])
+      for (const name of [
+        'AGENTS.md',
+        '.env',
+        'id_rsa',
+        'a.js.tmp',
+        'a.svg.2487375642',
+        '../../a.js',
+        'link/a.js',
+      ])
         assert.equal(mayWrite(name), false, name);
       const copies = (from) => bursts.spares('copyFile', join(base, from), join(fresh, 'a.txt'));
       assert.deepEqual([copies('a.txt'), copies('.env')], [true, false]);
@@ -63,7 +71,7 @@ describe("the calls that another extension's burst spares a look", () => {
         return bursts.spares(name, ...files.map((file) => join(fresh, file)));
       };
       fs.writeFileSync(join(fresh, 'mine.txt'), 'mine');
-      assert.deepEqual([spares('unlink', 'a.tmp'), spares('unlink', 'a.js')], [true, false]);
+      assert.equal(spares('unlink', 'a.js'), false);
       assert.deepEqual(
         [spares('rename', 'a.js', 'b.js'), spares('rename', 'a.js', 'mine.txt')],
         [true, false],

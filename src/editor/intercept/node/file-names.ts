@@ -8,9 +8,15 @@ const TEMPORARY = /[.~]te?mp([._-][\w.-]*\d[\w.-]*)?$|^\.te?mp[._-]?\w*\d|\.\w+\
 
 export const looksTemporary = (path: string): boolean => TEMPORARY.test(basename(path));
 
-/** On Windows, what follows a path's last separator may still hold a slash. */
+/** An agent's temporary file must be seen, to be parked. On Windows, what follows a path's last separator may still hold a slash. */
 export const isOrdinaryName = (name: string): boolean =>
-  !(name.startsWith('.') || name.includes('/') || SENSITIVE.test(name, true) || isSecretName(name, true));
+  !(
+    name.startsWith('.') ||
+    name.includes('/') ||
+    SENSITIVE.test(name, true) ||
+    isSecretName(name, true) ||
+    TEMPORARY.test(name)
+  );
 
 /**
  * By name alone, and it errs towards yes. All below `guardState` counts too. Every extension's reads pay for this,

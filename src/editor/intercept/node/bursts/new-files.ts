@@ -1,6 +1,5 @@
 import { sep } from 'node:path';
 import { statOf } from '../../../../platform/files';
-import { looksTemporary } from '../file-names';
 import { asPrefix, ENDS_AFTER_MS, prefixOf, type BurstRules, type FolderKind } from './rules';
 
 const STARTS_AFTER_CALLS = 8;
@@ -84,8 +83,8 @@ export class NewFiles {
 
   mayUnlink(path: unknown): boolean {
     const burst = this.at(path);
-    if (burst?.kind === 'temporary') return true;
-    return burst?.made.delete(path as string) === true && looksTemporary(path as string);
+    burst?.made.delete(path as string);
+    return burst?.kind === 'temporary';
   }
 
   mayRename(from: unknown, to: unknown): boolean {
