@@ -76,14 +76,14 @@ export function setUpWrapper({
 }: WrapperSetup): Field[] {
   const empty = join(stage.folder, 'empty');
   mkdirSync(empty, { recursive: true });
+  const settings = [...ownedSshIncludes(stage), ...resolverSettings(stage)];
   const entriesOf = (level: string, { mounts, zones }: FileRules): Entry[] => [
     ...[
       ...mounts.map(({ path, kind }): Field[] => {
         if (kind === 'empty') return [path, 'read-only', empty];
         return [path, kind, kind === 'overlay' ? stage.folderOf(path) : path];
       }),
-      ...ownedSshIncludes(stage),
-      ...resolverSettings(stage),
+      ...settings,
     ].map((mount): Entry => [`${level}-mount`, ...mount]),
     ...zones.map((zone): Entry => [`${level}-zone`, ...zone]),
   ];
