@@ -3,6 +3,8 @@
 # It follows published accounts of Seatbelt, and so shows only that Firebreak works if those are right.
 use strict;
 BEGIN { unshift @INC, "$ARGV[0]/wrapper" }
+use Calls;
+use Entries;
 use Files;
 use POSIX ();
 use Sockets;
@@ -121,7 +123,8 @@ sub reaches {
 }
 
 my %CALLS = (
-  %Files::CALLS,
+  %Calls::OPENINGS,
+  %Calls::ENTRIES,
   connect => sub { reaches($_[0], @{ $_[0]{arguments} }[1, 2]) },
   sendto  => sub { reaches($_[0], @{ $_[0]{arguments} }[4, 5]) },
   kill    => sub {

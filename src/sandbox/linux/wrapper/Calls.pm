@@ -4,17 +4,15 @@ use strict;
 use Sys;
 use Trap;
 
-my %USUAL = (
-  execve   => sub { Launches::starts($_[0], undef, 0) },
-  execveat => sub { Launches::starts($_[0], 0,     1) },
-  open     => sub { Files::opens($_[0], undef, 0, $_[0]{arguments}[1]) },
-  openat   => sub { Files::opens($_[0], 0,     1, $_[0]{arguments}[2]) },
-  openat2  => sub { Files::opens($_[0], 0,     1, unpack 'Q', Trap::memory($_[0], $_[0]{arguments}[2], 8)) },
-  creat    => sub { Files::opens($_[0], undef, 0, $Files::CREATES | $Files::WRITES) },
+our %OPENINGS = (
+  open    => sub { Files::opens($_[0], undef, 0, $_[0]{arguments}[1]) },
+  openat  => sub { Files::opens($_[0], 0,     1, $_[0]{arguments}[2]) },
+  openat2 => sub { Files::opens($_[0], 0,     1, unpack 'Q', Trap::memory($_[0], $_[0]{arguments}[2], 8)) },
+  creat   => sub { Files::opens($_[0], undef, 0, $Files::CREATES | $Files::WRITES) },
 );
 
 my $NO_FOLLOW = 0x100;
-my %OTHER     = (
+our %ENTRIES  = (
   mkdir     => sub { Entries::creates($_[0], 'folder', undef, 0) },
   mkdirat   => sub { Entries::creates($_[0], 'folder', 0,     1) },
   mknod     => sub { Entries::creates($_[0], 'other',  undef, 0) },
@@ -34,6 +32,16 @@ my %OTHER     = (
   (map { $_ => sub { Entries::changes($_[0], 'modify', 1, undef, 0) } } qw(chmod chown truncate utime utimes)),
   (map { $_ => sub { Entries::changes($_[0], 'modify', 0, 0,     undef) } } qw(fchmod fchown)),
   (map { $_ => sub { Entries::changes($_[0], 'modify', !($_[0]{arguments}[3] & $NO_FOLLOW), 0, 1) } } qw(fchmodat2 utimensat)),
+);
+
+my %USUAL = (
+  %OPENINGS,
+  execve   => sub { Launches::starts($_[0], undef, 0) },
+  execveat => sub { Launches::starts($_[0], 0,     1) },
+);
+
+my %OTHER = (
+  %ENTRIES,
   kill              => sub { Signals::signals($_[0], Trap::integer($_[0], 0), Trap::integer($_[0], 1)) },
   pidfd_send_signal => \&Signals::signals_by_descriptor,
   connect           => \&Sockets::connects,
