@@ -30,11 +30,11 @@ export function endsIn(folder: string): Ends {
   };
 }
 
-const PLAIN = /^[ -$&-~]*$/;
 const ESCAPED = /[^ -$&-~]/g;
 
 function encodeField(field: Field): string {
-  if (typeof field === 'number' || (typeof field === 'string' && PLAIN.test(field))) return `${field}`;
+  if (typeof field === 'number' || (typeof field === 'string' && field.search(ESCAPED) < 0))
+    return `${field}`;
   return (Buffer.isBuffer(field) ? field : Buffer.from(onDisk(field)))
     .toString('latin1')
     .replace(ESCAPED, (byte) => `%${byte.charCodeAt(0).toString(16).padStart(2, '0')}`);
