@@ -154,6 +154,19 @@ describe('new files that a worker reads', () => {
     );
   });
 
+  for (const [change, bytes] of Object.entries({ grown: -1, shrunk: 1 }))
+    it(`are left to the guard if they have ${change} since their size was taken`, () => {
+      const { lstatSync } = fs;
+      const stats = lstatSync(join(root, '0/4'));
+      stats.size += bytes;
+      fs.lstatSync = () => stats;
+      try {
+        assert.deepEqual(read(['0/4']), [undefined]);
+      } finally {
+        fs.lstatSync = lstatSync;
+      }
+    });
+
   it('count in the digest of their folder only once their times can be trusted', () => {
     assert.equal(read(['0/4'])[0].digest, digestOfFolder(join(root, '0'), 7, ['4']));
     assert.equal(read(['0/4'], fs.statSync(join(root, '0/4')).ctimeMs)[0].digest, NaN);
