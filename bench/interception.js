@@ -19,13 +19,15 @@ const libraries = cachedPackages('bystander-libraries', {
   typescript: '5.9.3',
 });
 
-/** A call belongs to the folder that its code lies in. */
+/** A call belongs to the folder that its code lies in. One copy is loaded before guarding begins, and one after. */
 async function giveWork({ profile }) {
   const name = fs.readdirSync(profile.extensions).find((each) => each.includes('bystander'));
-  const folder = path.join(profile.extensions, name);
   await libraries.ensure();
-  fs.cpSync(libraries.file('.'), path.join(folder, 'node_modules'), { recursive: true });
-  fs.copyFileSync(path.join(__dirname, 'lib', 'interception-work.js'), path.join(folder, 'work.js'));
+  for (const copy of ['before', 'after']) {
+    const folder = path.join(profile.extensions, name, copy);
+    fs.cpSync(libraries.file('.'), path.join(folder, 'node_modules'), { recursive: true });
+    fs.copyFileSync(path.join(__dirname, 'lib', 'interception-work.js'), path.join(folder, 'work.js'));
+  }
 }
 
 const percentsOf = (rounds) => rounds.map(({ off, on }) => (on / off - 1) * 100).sort((a, b) => a - b);
@@ -38,6 +40,24 @@ function intervalOf(sorted) {
 }
 
 const percent = (value) => `${value < 0 ? '' : '+'}${value.toFixed(1)}%`;
+
+/** Gives whether every row meets the target. */
+function printCosts(title, workloads) {
+  const rows = Object.entries(workloads).map(([name, rounds]) => {
+    const percents = percentsOf(rounds);
+    return [
+      name,
+      rounds.length,
+      ...['off', 'on'].map((state) => `${median(rounds.map((round) => round[state])).toFixed(1)} ms`),
+      percent(median(percents)),
+      intervalOf(percents).map(percent).join(' to '),
+      median(percents) < TARGET_PERCENT ? 'met' : 'missed',
+    ];
+  });
+  const heads = ['Work', 'Rounds', 'Unwrapped', 'Wrapped', 'Cost', '95% interval', 'Target'];
+  console.log(`${title}:\n\n${table(heads, rows)}\n`);
+  return rows.every((row) => row.at(-1) === 'met');
+}
 
 runMain(async () => {
   const sandbox = createSandbox({
@@ -59,14 +79,7 @@ runMain(async () => {
   console.log(`${hardware()}; the host's Node is ${node}; load average ${loadavg()[0].toFixed(1)}\n`);
   console.log(`Still wrapped with no extension guarded: ${ours.join(', ') || 'nothing'}.`);
   console.log(`Changed by others meanwhile: ${others.join(', ') || 'nothing'}.\n`);
-  const rows = Object.entries(workloads).map(([name, rounds]) => [
-    name,
-    rounds.length,
-    ...['off', 'on'].map((state) => `${median(rounds.map((round) => round[state])).toFixed(1)} ms`),
-    percent(median(percentsOf(rounds))),
-    intervalOf(percentsOf(rounds)).map(percent).join(' to '),
-  ]);
-  console.log(table(['Work', 'Rounds', 'Unwrapped', 'Wrapped', 'Cost', '95% interval'], rows));
-  const isCheap = Object.values(workloads).every((rounds) => median(percentsOf(rounds)) < TARGET_PERCENT);
+  const isCheap = printCosts('An extension that loads after guarding begins', workloads.after);
+  printCosts('One that loaded before', workloads.before);
   return ours.length === 0 && isCheap ? 0 : 1;
 });

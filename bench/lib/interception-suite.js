@@ -1,14 +1,16 @@
 // Runs in the extension host. An unguarded extension works on files, by turns with the wrappers and without.
 const { ChildProcess } = require('node:child_process');
-const fs = require('node:fs');
+const Module = require('node:module');
 const { join } = require('node:path');
 const { setImmediate: nextTurn } = require('node:timers/promises');
 const vscode = require('vscode');
 
+const fs = process.getBuiltinModule('node:fs');
+
 const FILES = 500;
 const FOLDERS = 25;
 const WARM_UP_MS = 2000;
-const WORKLOAD_MS = 30_000;
+const WORKLOAD_MS = 20_000;
 const CONTENT = 'export const value = 1;\n'.repeat(170);
 
 async function makeTree(pack) {
@@ -28,7 +30,7 @@ async function makeTree(pack) {
 
 /** Everything that Firebreak could wrap. */
 const functionsOfNode = () =>
-  [process.binding('fs'), process.binding('spawn_sync'), fs, fs.promises, ChildProcess.prototype]
+  [process.binding('fs'), process.binding('spawn_sync'), fs, fs.promises, ChildProcess.prototype, Module]
     .concat(fs.ReadStream.prototype, fs.WriteStream.prototype)
     .flatMap((owner) =>
       Object.entries(Object.getOwnPropertyDescriptors(owner)).map((entry) => [owner, ...entry]),
@@ -42,14 +44,14 @@ const functionsOfNode = () =>
     .filter(({ code }) => typeof code === 'function');
 
 /** Each round is a mirror image of itself, so that a drift in the machine's speed cancels out. */
-async function roundsOf(work, switchTo, forMs) {
+async function roundsOf(works, switchTo, forMs) {
   const rounds = [];
   for (const end = Date.now() + forMs; Date.now() < end; await nextTurn()) {
     const round = { off: 0, on: 0 };
     for (const state of rounds.length % 2 ? ['on', 'off', 'off', 'on'] : ['off', 'on', 'on', 'off']) {
       switchTo(state);
       const began = performance.now();
-      await work();
+      await works[state]();
       round[state] += (performance.now() - began) / 2;
     }
     rounds.push(round);
@@ -61,6 +63,13 @@ async function measure() {
   await vscode.extensions.getExtension('firebreak.firebreak').activate();
   const guard = (ids) =>
     vscode.workspace.getConfiguration('firebreak').update('guardedExtensions', ids, true);
+  const { extensionPath } = vscode.extensions.getExtension('firebreak-tests.bystander');
+  const load = (copy) => require(join(extensionPath, copy, 'work.js'));
+  const before = load('before');
+  const tree = await makeTree(before.pack);
+  const names = Object.keys(before.workloads).filter((name) => name.includes(process.env.BENCH_ONLY));
+  for (const name of names) await before.workloads[name](tree);
+
   const plain = functionsOfNode();
   const atFirst = new Set(plain.map(({ code }) => code));
   await guard(['firebreak-tests.agent']);
@@ -75,15 +84,16 @@ async function measure() {
       Object.defineProperty(owner, name, descriptor);
   };
 
-  const { extensionPath } = vscode.extensions.getExtension('firebreak-tests.bystander');
-  const { tools, loops, pack } = require(join(extensionPath, 'work.js'));
-  const tree = await makeTree(pack);
-  const workloads = {};
-  for (const [name, work] of Object.entries({ ...tools, ...loops })) {
-    if (!name.includes(process.env.BENCH_ONLY)) continue;
-    await roundsOf(() => work(tree), switchTo, WARM_UP_MS);
-    workloads[name] = await roundsOf(() => work(tree), switchTo, WORKLOAD_MS);
-  }
+  const after = load('after');
+  for (const name of names) await after.workloads[name](tree);
+
+  const workloads = { after: {}, before: {} };
+  for (const name of names)
+    for (const [copy, loaded] of Object.entries({ after, before })) {
+      const works = { off: () => before.workloads[name](tree), on: () => loaded.workloads[name](tree) };
+      await roundsOf(works, switchTo, WARM_UP_MS);
+      workloads[copy][name] = await roundsOf(works, switchTo, WORKLOAD_MS);
+    }
   switchTo('on');
   await guard([]);
   // Other extensions change some of them too.

@@ -6,7 +6,7 @@ const { basename, join } = require('node:path');
 const FEW = 25;
 
 /** Each has the same files: `files` lie below `source`, `archive` holds them, and `out` is an empty folder. */
-exports.tools = {
+const tools = {
   'Index with fast-glob': async ({ source }) => {
     const files = await require('fast-glob')('**/*.ts', { cwd: source, absolute: true, stats: true });
     await Promise.all(files.map(({ path }) => fs.promises.readFile(path, 'utf8')));
@@ -32,7 +32,7 @@ exports.tools = {
 };
 
 /** With nothing done between the calls, so they show the most that a call can cost. */
-exports.loops = {
+const loops = {
   'List, stat and read': async ({ source }) => {
     for (const folder of await fs.promises.readdir(source))
       await Promise.all(
@@ -64,6 +64,8 @@ exports.loops = {
     for (const file of files) fs.writeFileSync(file, fs.readFileSync(file, 'utf8'));
   },
 };
+
+exports.workloads = { ...tools, ...loops };
 
 exports.pack = (folder, file) =>
   require('tar').create({ file, cwd: join(folder, '..'), gzip: true }, [basename(folder)]);

@@ -8,6 +8,7 @@ const libraries = cachedPackages('agent-libraries', {
   execa: '9.6.0',
   'fs-extra': '11.3.0',
   'proper-lockfile': '4.1.2',
+  'require-in-the-middle': '8.0.1',
   'simple-git': '3.28.0',
   'write-file-atomic': '5.0.1',
 });

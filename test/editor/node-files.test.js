@@ -64,6 +64,16 @@ const WRITES = {
   },
 };
 
+/** Ways to wrap one of Node's functions. */
+const STAND_INS = {
+  'a function': (real) =>
+    function (...args) {
+      return real(...args);
+    },
+  'a bound function': (real) => ((...args) => real(...args)).bind(null),
+  'a proxy': (real) => new Proxy(real, { apply: (target, self, args) => target.apply(self, args) }),
+};
+
 const READS = {
   promise: (path) => fs.promises.readFile(path, 'utf8'),
   callback: (path) => require('node:util').promisify(fs.readFile)(path, 'utf8'),
@@ -339,19 +349,34 @@ describe("node: an extension's files", () => {
       await assert.rejects(written, /tamper/);
     });
 
-    it("sees past a function that an extension has put in place of Node's", async () => {
-      const { writeFileSync } = fs;
-      const standIn = (real) =>
-        function (...args) {
-          return real(...args);
-        };
+    for (const [kind, standIn] of Object.entries(STAND_INS))
+      it(`sees past ${kind} that another extension has put in place of Node's`, () => {
+        const real = process.getBuiltinModule('node:fs');
+        const { writeFileSync } = real;
+        const byOlderReference = (write, path) => write(path, 'new\n');
+        try {
+          for (const inner of [writeFileSync, as(BYSTANDER, () => require('node:fs').writeFileSync)]) {
+            real.writeFileSync = as(BYSTANDER, standIn, inner);
+            as(BYSTANDER, WRITES.synchronous, forbidden());
+            assert.throws(() => as(AGENT, WRITES.synchronous, forbidden()), /tamper/);
+            assert.throws(() => as(AGENT, byOlderReference, writeFileSync, forbidden()), /tamper/);
+            real.writeFileSync = writeFileSync;
+          }
+        } finally {
+          real.writeFileSync = writeFileSync;
+          fs.rmSync(forbidden(), { force: true });
+        }
+      });
+
+    it("does not blame an agent for a function that it has put in place of Node's", () => {
+      const real = process.getBuiltinModule('node:fs');
+      const { writeFileSync } = real;
       try {
-        fs.writeFileSync = as(AGENT, standIn, writeFileSync);
+        real.writeFileSync = as(AGENT, STAND_INS['a function'], writeFileSync);
         as(BYSTANDER, WRITES.synchronous, forbidden());
-        fs.writeFileSync = as(BYSTANDER, standIn, writeFileSync);
-        assert.throws(() => as(AGENT, WRITES.synchronous, forbidden()), /tamper/);
+        assert.equal(fs.readFileSync(forbidden(), 'utf8'), 'new\n');
       } finally {
-        fs.writeFileSync = writeFileSync;
+        real.writeFileSync = writeFileSync;
         fs.rmSync(forbidden(), { force: true });
       }
     });

@@ -6,12 +6,16 @@ const { AGENT, ask } = require('./support');
 
 /**
  * Runs `fn` as code of an extension: its source is compiled under a file name in that extension's folder.
- * It can use `fs`, `cp` and `require`, and nothing else from around it.
+ * It can use `fs`, `cp` and `require`, and nothing else from around it. `fs` is Node's own, as if it had loaded first.
  */
 function as(id, fn, ...args) {
   const filename = join(vscode.extensions.getExtension(id).extensionPath, 'own.js');
   const make = compileFunction(`return ${fn}`, ['fs', 'cp', 'require'], { filename });
-  return make(require('node:fs'), require('node:child_process'), createRequire(filename))(...args);
+  return make(
+    process.getBuiltinModule('node:fs'),
+    require('node:child_process'),
+    createRequire(filename),
+  )(...args);
 }
 
 const asAgent = async (fn, ...args) => as(AGENT, fn, ...args);

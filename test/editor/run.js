@@ -58,7 +58,8 @@ runMain(async () => {
     extensions: fixtureExtensions(),
     settings: { 'firebreak.guardedExtensions': ['firebreak-tests.agent'] },
   });
-  await addLibraries(path.join(sandbox.profile.extensions, 'firebreak-tests.agent-1.0.0'));
+  for (const name of ['agent', 'bystander'])
+    await addLibraries(path.join(sandbox.profile.extensions, `firebreak-tests.${name}-1.0.0`));
   const reportFile = path.join(sandbox.base, 'report.jsonl');
   fs.writeFileSync(reportFile, '');
   Object.assign(sandbox.env, { EDITOR_TEST_REPORT: reportFile, EDITOR_TEST_FILTER: filter });

@@ -39,7 +39,7 @@ const EXPORTS = new Map<string | null | undefined, object>([
 export class Callers<Agent extends object> {
   private readonly capture = runInNewContext(CAPTURE) as Capture;
   private owners = new Map<string, Caller<Agent>>();
-  private readonly byFile = new Map<string, Caller<Agent>>();
+  private readonly folderByFile = new Map<string, string | undefined>();
   /** Exports that have been seen to be Node's own functions. */
   private readonly plain = new WeakSet<object>();
   private acting: Caller<Agent>;
@@ -51,17 +51,43 @@ export class Callers<Agent extends object> {
     this.owners = new Map(
       [...owners].flatMap(([folder, owner]) => [folder, resolvePath(folder)].map((at) => [keyOf(at), owner])),
     );
-    this.byFile.clear();
+    this.folderByFile.clear();
   }
 
   /** Who called `wrapper`, which must be running. Who `began` the work counts for more than who merely awaits it. */
   of(wrapper: unknown, began?: Caller<Agent>): Caller<Agent> {
-    const caller = this.acting ?? this.below(wrapper, began) ?? began;
-    if (caller && caller !== OTHER) this.onAgent();
-    return caller;
+    return this.noted(this.acting ?? this.below(wrapper, began) ?? began);
   }
 
-  /** Whether a guarded extension's call is known to be under way, with no look at the stack. */
+  /** Who called the first of `standIns` that is running, or else `wrapper`. */
+  behind(standIns: unknown[], wrapper: unknown): Caller<Agent> {
+    let caller = this.acting;
+    for (const standIn of standIns)
+      caller ??= isOpaque(standIn) ? this.pastNearest(wrapper) : this.below(standIn);
+    return this.noted(caller ?? this.below(wrapper));
+  }
+
+  /** The folder whose code called `require` itself. A hook in between could hand what it gets on to anybody. */
+  requirerOf(load: unknown): string | undefined {
+    const frames = this.capture(load, 12);
+    const at = frames.findIndex((frame) => !frame.getFileName()?.startsWith('node:'));
+    const isDirect = frames[at - 1]?.getFileName() === 'node:internal/modules/helpers';
+    return isDirect ? this.folderOf(frames[at]!) : undefined;
+  }
+
+  isUnguarded(folder: string): boolean {
+    return this.owners.get(folder) === OTHER;
+  }
+
+  /** Whether the caller is known, with no look at the stack. */
+  get isKnown(): boolean {
+    return this.acting !== undefined;
+  }
+
+  get isOtherActing(): boolean {
+    return this.acting === OTHER;
+  }
+
   get isAgentActing(): boolean {
     return this.acting !== undefined && this.acting !== OTHER;
   }
@@ -86,6 +112,11 @@ export class Callers<Agent extends object> {
       .map((frame) => `${frame.getFileName()} ${frame.getFunctionName()}`);
   }
 
+  private noted(caller: Caller<Agent>): Caller<Agent> {
+    if (caller && caller !== OTHER) this.onAgent();
+    return caller;
+  }
+
   private below(above: unknown, began?: Caller<Agent>): Caller<Agent> {
     for (const limit of LIMITS) {
       const frames = this.capture(above, limit);
@@ -104,6 +135,7 @@ export class Callers<Agent extends object> {
     const exports = EXPORTS.get(entry?.getFileName());
     const exported: unknown = exports && Reflect.get(exports, entry?.getFunctionName() ?? '');
     if (typeof exported !== 'function' || exported === above || this.plain.has(exported)) return undefined;
+    if (isOpaque(exported)) return this.pastNearest(above);
     const next = this.capture(exported, 12).find((frame) => this.ownerOf(frame));
     if (!next) return undefined;
     if (next.getFileName() !== first.getFileName() || next.getPosition() !== first.getPosition())
@@ -112,16 +144,33 @@ export class Callers<Agent extends object> {
     return undefined;
   }
 
+  /** Takes the nearest extension for the maker of a stand-in, unless it is a guarded one. */
+  private pastNearest(above: unknown): Caller<Agent> {
+    const folders = new Set(
+      this.capture(above, LIMITS.at(-1)!).flatMap((frame) => this.folderOf(frame) ?? []),
+    );
+    const [nearest, next] = [...folders].map((folder) => this.owners.get(folder));
+    return nearest === OTHER ? (next ?? OTHER) : nearest;
+  }
+
   private ownerOf(frame: NodeJS.CallSite): Caller<Agent> {
+    return this.owners.get(this.folderOf(frame) ?? '');
+  }
+
+  private folderOf(frame: NodeJS.CallSite): string | undefined {
     const file = frame.getFileName();
     if (!file || file.startsWith('node:')) return undefined;
-    if (!this.byFile.has(file)) {
+    if (!this.folderByFile.has(file)) {
       const path = keyOf(file.startsWith('file://') ? fileURLToPath(file) : file);
-      this.byFile.set(file, this.owners.get(innermost(path, [...this.owners.keys()]) ?? ''));
+      this.folderByFile.set(file, innermost(path, [...this.owners.keys()]));
     }
-    return this.byFile.get(file);
+    return this.folderByFile.get(file);
   }
 }
+
+/** V8 cannot cut the stack at a proxy or a bound function. */
+const isOpaque = (call: unknown): boolean =>
+  typeof call !== 'function' || Function.prototype.toString.call(call).endsWith('{ [native code] }');
 
 /** VS Code and Node disagree about the case of a drive's letter. */
 const keyOf = (path: string): string => (process.platform === 'win32' ? path.toLowerCase() : path);

@@ -47,7 +47,7 @@ export class FileCalls {
     for (const [name, judge] of [...Object.entries(JUDGES), ...newer]) this.guard(patches, name, judge);
     patches.wrap(binding, 'writeFileUtf8', (real) => {
       const wrapper: Call = (...given) =>
-        typeof given[0] === 'number'
+        this.callers.isOtherActing || typeof given[0] === 'number'
           ? real.apply(binding, given)
           : this.openToWrite(wrapper, writeFileUtf8, real, given, 2);
       return wrapper;
@@ -63,15 +63,15 @@ export class FileCalls {
       return this.answer(agent, deed, args.at(-1));
     });
     const parts = { patches, callers: this.callers, openFiles };
-    for (const kind of [fs.WriteStream, fs.ReadStream]) followStreams(kind, parts);
+    for (const kind of ['WriteStream', 'ReadStream'] as const) followStreams(kind, parts);
     this.trees.follow(patches);
   }
 
   private guard(patches: Patches, name: string, judge: Judge): void {
-    const { binding, bursts } = this;
+    const { binding, bursts, callers } = this;
     patches.wrap(binding, name, (real) => {
       const wrapper: Call = (...given) =>
-        bursts.spares(name, given[0], given[1])
+        callers.isOtherActing || bursts.spares(name, given[0], given[1])
           ? real.apply(binding, given)
           : this.judge(wrapper, judge, real, given, name);
       return wrapper;
@@ -90,7 +90,7 @@ export class FileCalls {
         const path = given[0];
         const flags = given[1] as number;
         const form = given[3];
-        if (typeof path === 'number') return real.apply(binding, given);
+        if (callers.isOtherActing || typeof path === 'number') return real.apply(binding, given);
         if (flags & WRITING) return this.openToWrite(wrapper, judge, real, given, 1);
         const file = String(path);
         if (callers.isAgentActing || this.mayBeSecret(file) || parking.fileOf(file))

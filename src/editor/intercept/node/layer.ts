@@ -6,6 +6,7 @@ import type { BurstRules } from './bursts/rules';
 import { Callers, type OTHER } from './callers';
 import { FileCalls } from './file-calls';
 import { guardRequests } from './fetch-calls';
+import { FsProxies } from './fs-proxies';
 import { Patches } from './patches';
 import { guardProcesses } from './process-calls';
 import { callFrom } from './test-calls';
@@ -15,6 +16,7 @@ export class NodeLayer {
   readonly bursts: Bursts;
   readonly callers = new Callers<Agent>(() => this.isOn && this.bursts.noteAgent());
   private readonly patches = new Patches();
+  private readonly proxies = new FsProxies(this.callers, () => this.isOn);
   private readonly files: FileCalls;
   private isOn = false;
 
@@ -28,6 +30,7 @@ export class NodeLayer {
     if (this.isOn) return;
     try {
       this.files.install(this.patches);
+      this.proxies.install(this.patches);
       guardProcesses(this.patches, this.callers);
       guardRequests(this.patches, this.callers);
       this.check();
