@@ -79,7 +79,9 @@ runMain(async () => {
   console.log(`${hardware()}; the host's Node is ${node}; load average ${loadavg()[0].toFixed(1)}\n`);
   console.log(`Still wrapped with no extension guarded: ${ours.join(', ') || 'nothing'}.`);
   console.log(`Changed by others meanwhile: ${others.join(', ') || 'nothing'}.\n`);
-  const isCheap = printCosts('An extension that loads after guarding begins', workloads.after);
-  printCosts('One that loaded before', workloads.before);
+  const isCheap = [
+    printCosts('An extension that loads after guarding begins', workloads.after),
+    printCosts('One that loaded before', workloads.before),
+  ].every(Boolean);
   return ours.length === 0 && isCheap ? 0 : 1;
 });

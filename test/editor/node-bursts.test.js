@@ -2,11 +2,8 @@ const assert = require('node:assert/strict');
 const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const { setTimeout: sleep } = require('node:timers/promises');
-const { as, brief, receiptsOf } = require('./node-support');
+const { AGENT_RESTS_MS, as, brief, receiptsOf } = require('./node-support');
 const { AGENT, BYSTANDER, at, given, read, useAgent } = require('./support');
-
-/** Bursts are not followed for five seconds after a guarded extension's call. */
-const AGENT_RESTS_MS = 5200;
 
 const pour = (folder) => {
   for (let count = 0; count < 30; count++) fs.writeFileSync(`${folder}/${count}.js`, 'built\n');

@@ -1,12 +1,14 @@
 const assert = require('node:assert/strict');
 const { join } = require('node:path');
-const { mock } = require('node:test');
+const { setTimeout: sleep } = require('node:timers/promises');
 const vscode = require('vscode');
-const { as, brief, receiptsOf } = require('./node-support');
+const { AGENT_RESTS_MS, as, brief, receiptsOf } = require('./node-support');
 const { AGENT, BYSTANDER, at, closeRun, given, read, useAgent, workspace } = require('./support');
 
 /** An unguarded extension that only one test uses, since what that test does to it lasts. */
 const LENDER = 'firebreak-tests.esm-like';
+
+const TRUST_ENDS_MS = 150;
 
 const fs = process.getBuiltinModule('node:fs');
 const fsOf = (id, name = 'node:fs') => as(id, (module) => require(module), name);
@@ -20,16 +22,6 @@ const SAVES = {
   'stream from the class': (path) =>
     require('node:stream/promises').pipeline(['new\n'], new (require('node:fs').WriteStream)(path)),
 };
-
-/** With the clock stopped, all of `work` falls between two checks of the tags, as most of any heavy work does. */
-function inOneInstant(work, now = Date.now()) {
-  const clock = mock.method(Date, 'now', () => now);
-  try {
-    return work();
-  } finally {
-    clock.mock.restore();
-  }
-}
 
 /** Undoes what `work` does to the shared module. */
 async function restoring(work) {
@@ -95,13 +87,11 @@ describe("node: another extension's proxy of fs", () => {
     const pour = (folder) => {
       for (let count = 0; count < 30; count++) require('node:fs').writeFileSync(`${folder}/${count}.js`, '');
     };
-    const afterTheAgentHasRested = Date.now() + 60_000;
-    const receipts = await receiptsOf(() =>
-      inOneInstant(() => {
-        as(BYSTANDER, pour, at(t.name));
-        as(AGENT, write, fs, at(`${t.name}/new.js`));
-      }, afterTheAgentHasRested),
-    );
+    await sleep(AGENT_RESTS_MS);
+    const receipts = await receiptsOf(() => {
+      as(BYSTANDER, pour, at(t.name));
+      as(AGENT, write, fs, at(`${t.name}/new.js`));
+    });
     assert.deepEqual(brief(receipts), [`${AGENT} edit kept`]);
   });
 
@@ -127,9 +117,7 @@ describe("node: another extension's proxy of fs", () => {
     it(`does not hide an agent's ${form} when graceful-fs patches Node through it`, () =>
       restoring(async () => {
         as(BYSTANDER, gracefulify);
-        const [others, agents] = inOneInstant(() =>
-          [BYSTANDER, AGENT].map((id) => as(id, save, forbidden())),
-        );
+        const [others, agents] = [BYSTANDER, AGENT].map((id) => as(id, save, forbidden()));
         await Promise.all([others, assert.rejects(agents, /tamper/)]);
       }));
 
@@ -168,26 +156,26 @@ describe("node: another extension's proxy of fs", () => {
     );
   });
 
-  it('is never trusted again once an agent has been seen to use it', () => {
-    const [lent, now] = [fsOf(LENDER), Date.now()];
+  it('is never trusted again once an agent has been seen to use it', async () => {
+    const lent = fsOf(LENDER);
     const byTurns = () => {
       as(LENDER, write, lent, forbidden());
       as(AGENT, write, lent, forbidden());
     };
     // This is all that escapes, and it shows that a tag spares the look.
-    inOneInstant(byTurns, now);
-    inOneInstant(() => assert.throws(() => as(AGENT, write, lent, forbidden()), /tamper/), now + 10);
-    inOneInstant(() => assert.throws(byTurns, /tamper/), now + 20);
+    byTurns();
+    await sleep(TRUST_ENDS_MS);
+    assert.throws(() => as(AGENT, write, lent, forbidden()), /tamper/);
+    assert.throws(byTurns, /tamper/);
   });
 
   it('leaves the calls of an extension that is guarded later to be judged', async () => {
     const set = (ids) =>
       vscode.workspace.getConfiguration('firebreak').update('guardedExtensions', ids, false);
-    const [proxy, now] = [fsOf(BYSTANDER), Date.now()];
-    inOneInstant(() => as(BYSTANDER, write, proxy, forbidden()), now);
+    const proxy = fsOf(BYSTANDER);
     try {
       await set([BYSTANDER]);
-      inOneInstant(() => assert.throws(() => as(BYSTANDER, write, proxy, forbidden()), /tamper/), now);
+      assert.throws(() => as(BYSTANDER, write, proxy, forbidden()), /tamper/);
       const save = (module, path) => module.promises.writeFile(path, 'new\n');
       const receipts = await receiptsOf(() => as(BYSTANDER, save, proxy, at(t.name)));
       assert.deepEqual(brief(receipts), [`${BYSTANDER} edit kept`]);

@@ -4,6 +4,9 @@ const { compileFunction } = require('node:vm');
 const vscode = require('vscode');
 const { AGENT, ask } = require('./support');
 
+/** Bursts are not followed for five seconds after a guarded extension's call. */
+const AGENT_RESTS_MS = 5200;
+
 /**
  * Runs `fn` as code of an extension: its source is compiled under a file name in that extension's folder.
  * It can use `fs`, `cp` and `require`, and nothing else from around it. `fs` is Node's own, as if it had loaded first.
@@ -32,4 +35,4 @@ async function receiptsOf(work) {
 
 const brief = (receipts) => receipts.map(({ agent, kind, outcome }) => `${agent} ${kind} ${outcome}`);
 
-module.exports = { as, asAgent, receiptsOf, brief };
+module.exports = { AGENT_RESTS_MS, as, asAgent, receiptsOf, brief };

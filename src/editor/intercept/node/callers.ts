@@ -2,6 +2,7 @@ import { fileURLToPath } from 'node:url';
 import { runInNewContext } from 'node:vm';
 import { innermost } from '../../../core/paths';
 import { resolvePath } from '../../../platform/resolve-path';
+import type { Call } from './patches';
 
 /** VS Code itself, Firebreak, or an extension that is not guarded. */
 export const OTHER = Symbol('other');
@@ -79,25 +80,22 @@ export class Callers<Agent extends object> {
     return this.owners.get(folder) === OTHER;
   }
 
-  /** Whether the caller is known, with no look at the stack. */
-  get isKnown(): boolean {
-    return this.acting !== undefined;
-  }
-
-  get isOtherActing(): boolean {
-    return this.acting === OTHER;
-  }
-
-  get isAgentActing(): boolean {
-    return this.acting !== undefined && this.acting !== OTHER;
+  /** Whose call is known to be under way, with no look at the stack. */
+  get known(): Caller<Agent> {
+    return this.acting;
   }
 
   /** Runs `work` as that caller's, whatever the stack says. */
   as<T>(caller: Caller<Agent>, work: () => T): T {
+    return this.callAs(caller, work, undefined, []) as T;
+  }
+
+  /** The same, with no closure to make for each call. */
+  callAs(caller: Caller<Agent>, call: Call, self: unknown, args: unknown[]): unknown {
     const former = this.acting;
     this.acting = caller;
     try {
-      return work();
+      return call.apply(self, args);
     } finally {
       this.acting = former;
     }

@@ -47,7 +47,7 @@ export class FileCalls {
     for (const [name, judge] of [...Object.entries(JUDGES), ...newer]) this.guard(patches, name, judge);
     patches.wrap(binding, 'writeFileUtf8', (real) => {
       const wrapper: Call = (...given) =>
-        this.callers.isOtherActing || typeof given[0] === 'number'
+        this.callers.known === OTHER || typeof given[0] === 'number'
           ? real.apply(binding, given)
           : this.openToWrite(wrapper, writeFileUtf8, real, given, 2);
       return wrapper;
@@ -71,7 +71,7 @@ export class FileCalls {
     const { binding, bursts, callers } = this;
     patches.wrap(binding, name, (real) => {
       const wrapper: Call = (...given) =>
-        callers.isOtherActing || bursts.spares(name, given[0], given[1])
+        callers.known === OTHER || bursts.spares(name, given[0], given[1])
           ? real.apply(binding, given)
           : this.judge(wrapper, judge, real, given, name);
       return wrapper;
@@ -90,10 +90,10 @@ export class FileCalls {
         const path = given[0];
         const flags = given[1] as number;
         const form = given[3];
-        if (callers.isOtherActing || typeof path === 'number') return real.apply(binding, given);
+        if (callers.known === OTHER || typeof path === 'number') return real.apply(binding, given);
         if (flags & WRITING) return this.openToWrite(wrapper, judge, real, given, 1);
         const file = String(path);
-        if (callers.isAgentActing || this.mayBeSecret(file) || parking.fileOf(file))
+        if (callers.known || this.mayBeSecret(file) || parking.fileOf(file))
           return this.judge(wrapper, judge, real, given);
         if (form === binding.kUsePromises) {
           const onError = (error: unknown) =>

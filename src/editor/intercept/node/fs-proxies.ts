@@ -1,17 +1,17 @@
-import { OTHER, type Callers } from './callers';
+import { OTHER, type Caller, type Callers } from './callers';
 import type { Call, Patches } from './patches';
 
 type Exports = Record<string | symbol, unknown>;
 
-/** One extension's proxies and tagged functions, by what each stands for. */
-type Swaps = Map<unknown, object>;
-
+/** An extension that has been given proxies. */
 interface Holder {
   folder: string;
-  /** When the stack last bore its tags out. */
-  checkedAt?: number;
-  /** A guarded extension has called one of its functions, so they no longer say who is calling. */
-  isShared?: true;
+  /** Its proxies and tagged functions, by what each stands for. */
+  swaps: Map<unknown, object>;
+  /** The stack has lately shown that its tags are right. */
+  isTrusted: boolean;
+  /** A guarded extension has called one of its functions, so they will never again say who is calling. */
+  isShared: boolean;
 }
 
 const fs = process.getBuiltinModule('node:fs');
@@ -24,7 +24,7 @@ const TAGGED = [
   .flatMap((name) => [name, `${name}Sync`])
   .concat('createReadStream', 'createWriteStream');
 
-const CHECK_EVERY_MS = 10;
+const TRUST_MS = 100;
 
 /**
  * Gives each unguarded extension that requires `fs` a proxy of it, whose functions are tagged with that extension.
@@ -32,7 +32,7 @@ const CHECK_EVERY_MS = 10;
  * changes only speed.
  */
 export class FsProxies<Agent extends object> {
-  private readonly byFolder = new Map<string, Swaps>();
+  private readonly byFolder = new Map<string, Holder>();
   private readonly untagged = new WeakMap<object, unknown>();
   /** A function that is put in their place later must keep its identity, so only these are tagged. */
   private readonly originals = new Map<unknown, [name: string, real: unknown][]>(
@@ -54,15 +54,20 @@ export class FsProxies<Agent extends object> {
     });
   }
 
+  /** Any holder may be guarded by now. */
+  distrust(): void {
+    for (const holder of this.byFolder.values()) holder.isTrusted = false;
+  }
+
   private swap(loaded: unknown, load: Call): unknown {
     const folder = this.originals.has(loaded) && this.isOn() && this.callers.requirerOf(load);
     if (!folder || !this.callers.isUnguarded(folder)) return loaded;
-    if (!this.byFolder.has(folder)) this.byFolder.set(folder, this.swapsFor({ folder }));
-    return this.byFolder.get(folder)!.get(loaded);
+    return (this.byFolder.get(folder) ?? this.addHolder(folder)).swaps.get(loaded);
   }
 
-  private swapsFor(holder: Holder): Swaps {
-    const swaps: Swaps = new Map();
+  private addHolder(folder: string): Holder {
+    const holder: Holder = { folder, swaps: new Map(), isTrusted: false, isShared: false };
+    const { swaps } = holder;
     for (const [module, functions] of this.originals) {
       const exports = module as Exports;
       swaps.set(exports, this.proxyOf(exports, swaps));
@@ -70,24 +75,24 @@ export class FsProxies<Agent extends object> {
         if (typeof real === 'function') swaps.set(real, this.tag(holder, exports, name, real as Call));
     }
     for (const [real, own] of swaps) this.untagged.set(own, real);
-    return swaps;
+    this.byFolder.set(folder, holder);
+    return holder;
   }
 
   /** Changes go through to the shared module, as they would without a proxy, and leave no tag there. */
-  private proxyOf(module: Exports, swaps: Swaps): Exports {
+  private proxyOf(module: Exports, swaps: Holder['swaps']): Exports {
     // A proxy may not show another value for a property that has been frozen.
-    const describe = (exports: Exports, name: string | symbol) => {
-      const found = Reflect.getOwnPropertyDescriptor(exports, name);
-      if (found?.configurable && swaps.has(found.value)) found.value = swaps.get(found.value);
-      return found;
-    };
     return new Proxy(module, {
       get: (exports, name) => {
         const value = exports[name];
         const own = swaps.get(value);
         return own && Reflect.getOwnPropertyDescriptor(exports, name)?.configurable ? own : value;
       },
-      getOwnPropertyDescriptor: describe,
+      getOwnPropertyDescriptor: (exports, name) => {
+        const found = Reflect.getOwnPropertyDescriptor(exports, name);
+        if (found?.configurable && swaps.has(found.value)) found.value = swaps.get(found.value);
+        return found;
+      },
       defineProperty: (exports, name, given) => {
         const real = given.configurable !== false && this.untagged.get(given.value as object);
         return Reflect.defineProperty(exports, name, real ? { ...given, value: real } : given);
@@ -96,22 +101,26 @@ export class FsProxies<Agent extends object> {
   }
 
   private tag(holder: Holder, exports: Exports, name: string, real: Call): Call {
-    const { callers, isOn } = this;
-    const callerOf = () => {
-      const now = Math.floor(Date.now() / CHECK_EVERY_MS);
-      const present = exports[name];
+    const { callers } = this;
+    const look = (): Caller<Agent> => {
+      if (!this.isOn()) return undefined;
       // It may be inside a function that its holder has put in place for everybody.
-      if (present !== real) return callers.behind([present], tagged);
-      if (now === holder.checkedAt && !holder.isShared && callers.isUnguarded(holder.folder)) return OTHER;
-      const caller = callers.of(tagged);
-      if (caller && caller !== OTHER) holder.isShared = true;
-      holder.checkedAt = now;
-      return caller;
+      return exports[name] === real ? this.check(holder, tagged) : callers.behind([exports[name]], tagged);
     };
     const tagged: Call = function (...args) {
-      if (!isOn() || callers.isKnown) return real.apply(this, args);
-      return callers.as(callerOf(), () => real.apply(this, args));
+      const caller = callers.known ?? (holder.isTrusted && exports[name] === real ? OTHER : look());
+      return callers.callAs(caller, real, this, args);
     };
     return Object.defineProperties(tagged, Object.getOwnPropertyDescriptors(real));
+  }
+
+  private check(holder: Holder, tagged: Call): Caller<Agent> {
+    const caller = this.callers.of(tagged);
+    if (caller && caller !== OTHER) holder.isShared = true;
+    else if (!holder.isShared && this.callers.isUnguarded(holder.folder)) {
+      holder.isTrusted = true;
+      setTimeout(() => (holder.isTrusted = false), TRUST_MS).unref();
+    }
+    return caller;
   }
 }

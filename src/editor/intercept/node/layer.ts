@@ -50,6 +50,7 @@ export class NodeLayer {
 
   setOwners(owners: [folder: string, owner: Agent | typeof OTHER][]): void {
     this.callers.setOwners(owners);
+    this.proxies.distrust();
   }
 
   /** The wrappers rest on Node's internals, so a made-up extension shows that calls still arrive, and whose they are. */
