@@ -28,7 +28,7 @@ export function followStreams(
   function proposeBeforeFinish(stream: FileStream): void {
     if (kind !== 'WriteStream' || '_final' in stream) return;
     const final = (done: (error?: unknown) => void) =>
-      void openFiles.flush((stream as FileStream).fd ?? -1).then(() => done(), done);
+      void openFiles.flush(stream.fd ?? -1).then(() => done(), done);
     give(stream, '_final', final);
   }
 

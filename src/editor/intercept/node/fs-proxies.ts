@@ -17,13 +17,13 @@ interface Holder {
 const fs = process.getBuiltinModule('node:fs');
 
 /** Each reaches the binding before it returns. `cp` is left out, since it runs its caller's filter meanwhile. */
-const TAGGED = [
-  ...['open', 'readFile', 'writeFile', 'appendFile', 'truncate', 'copyFile', 'rename', 'chmod'],
-  ...['mkdir', 'mkdtemp', 'link', 'symlink', 'unlink', 'rmdir', 'rm'],
-]
-  .flatMap((name) => [name, `${name}Sync`])
-  .concat('createReadStream', 'createWriteStream');
+const TAGGED =
+  'open readFile writeFile appendFile truncate copyFile rename chmod mkdir mkdtemp link symlink unlink rmdir rm'
+    .split(' ')
+    .flatMap((name) => [name, `${name}Sync`])
+    .concat('createReadStream', 'createWriteStream');
 
+/** One look in this time costs heavy work little, and finds out an agent that has been handed a tagged function. */
 const TRUST_MS = 100;
 
 /**
