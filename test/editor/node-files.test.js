@@ -335,6 +335,25 @@ describe("node: an extension's files", () => {
       }
     });
 
+    it("lets another extension remove, at once, part of a tree that an agent's removal was refused", async () => {
+      fs.mkdirSync(join(forbidden(), 'inner', 'deeper'), { recursive: true });
+      const remove = (path) => fs.promises.rm(path, { recursive: true });
+      await assert.rejects(asAgent(remove, forbidden()), /tamper/);
+      as(BYSTANDER, (path) => fs.rmSync(path, { recursive: true }), join(forbidden(), 'inner'));
+      assert.deepEqual(fs.readdirSync(forbidden()), []);
+      fs.rmdirSync(forbidden());
+    });
+
+    it('knows the removal of a tree through a reference that is older than Firebreak', async () => {
+      // An ES module's names are those of the first import, which was VS Code's.
+      const { rm } = await import('node:fs');
+      assert.notEqual(rm, process.getBuiltinModule('node:fs').rm);
+      fs.mkdirSync(join(forbidden(), 'inner'), { recursive: true });
+      const remove = (older, path) => require('node:util').promisify(older)(path, { recursive: true });
+      await assert.rejects(asAgent(remove, rm, forbidden()), /tamper/);
+      fs.rmSync(forbidden(), { recursive: true });
+    });
+
     it('knows an ES module, whatever the limit on frames', async () => {
       const file = join(vscode.extensions.getExtension(AGENT).extensionPath, `${t.name}.mjs`);
       fs.writeFileSync(

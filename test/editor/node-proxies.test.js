@@ -36,7 +36,7 @@ async function restoring(work) {
 describe("node: another extension's proxy of fs", () => {
   const t = useAgent();
   const forbidden = () => join(workspace.stateHome, t.name);
-  afterEach(() => fs.rmSync(forbidden(), { force: true }));
+  afterEach(() => fs.rmSync(forbidden(), { force: true, recursive: true }));
 
   it('is one object under every name, and a guarded extension gets none', () => {
     const proxy = fsOf(BYSTANDER);
@@ -120,6 +120,18 @@ describe("node: another extension's proxy of fs", () => {
         const [others, agents] = [BYSTANDER, AGENT].map((id) => as(id, save, forbidden()));
         await Promise.all([others, assert.rejects(agents, /tamper/)]);
       }));
+
+  it("does not hide an agent's removal of a tree either", () =>
+    restoring(async () => {
+      fs.mkdirSync(join(forbidden(), 'inner'), { recursive: true });
+      as(BYSTANDER, gracefulify);
+      const removals = [
+        (path) => fs.promises.rm(path, { recursive: true }),
+        (path) => require('node:util').promisify(fs.rm)(path, { recursive: true }),
+      ];
+      for (const remove of removals) await assert.rejects(as(AGENT, remove, forbidden()), /tamper/);
+      await as(BYSTANDER, removals[0], forbidden());
+    }));
 
   it('is not given while no extension is guarded, and guarding can begin after graceful-fs has patched Node', async () => {
     const guard = (ids) =>

@@ -119,9 +119,11 @@ export class Callers<Agent extends object> {
     for (const limit of LIMITS) {
       const frames = this.capture(above, limit);
       for (let at = 0; at < frames.length; at++) {
+        // Below a step of `fs.rm` lies only whoever has wrapped the step before it.
+        if (began && frames[at]!.getFileName() === 'node:internal/fs/rimraf') return began;
         const owner = this.ownerOf(frames[at]!);
         if (owner && began && frames[at]!.isAsync()) return began;
-        if (owner) return this.behindStandIn(frames[at - 1], frames[at]!, above) ?? owner;
+        if (owner) return this.behindStandIn(frames[at - 1], frames[at]!, above, began) ?? owner;
       }
       if (frames.length < limit) break;
     }
@@ -129,7 +131,12 @@ export class Callers<Agent extends object> {
   }
 
   /** An extension may have put its own function in place of Node's for everybody, as `gracefulify` does. */
-  private behindStandIn(entry: NodeJS.CallSite | undefined, first: NodeJS.CallSite, above: unknown) {
+  private behindStandIn(
+    entry: NodeJS.CallSite | undefined,
+    first: NodeJS.CallSite,
+    above: unknown,
+    began?: Caller<Agent>,
+  ) {
     const exports = EXPORTS.get(entry?.getFileName());
     const exported: unknown = exports && Reflect.get(exports, entry?.getFunctionName() ?? '');
     if (typeof exported !== 'function' || exported === above || this.plain.has(exported)) return undefined;
@@ -137,7 +144,7 @@ export class Callers<Agent extends object> {
     const next = this.capture(exported, 12).find((frame) => this.ownerOf(frame));
     if (!next) return undefined;
     if (next.getFileName() !== first.getFileName() || next.getPosition() !== first.getPosition())
-      return this.below(exported);
+      return this.below(exported, began);
     this.plain.add(exported);
     return undefined;
   }

@@ -158,13 +158,13 @@ export class FileCalls {
    */
   private judge(wrapper: unknown, judge: Judge, real: Call, given: unknown[], write?: string): unknown {
     const { binding, callers, parking, trees } = this;
-    const agent = callers.of(wrapper, trees.beginnerOf(given));
+    const form = given.at(-1);
+    const canWait = form === binding.kUsePromises || this.isRequest(form);
+    const agent = callers.of(wrapper, canWait ? trees.beginnerOf(given) : undefined);
     if (!agent || agent === OTHER) {
       if (write) this.bursts.noteOthers(write, given, agent === OTHER);
       return real.apply(binding, given);
     }
-    const form = given.at(-1);
-    const canWait = form === binding.kUsePromises || this.isRequest(form);
     const args = canWait ? given.slice(0, -1) : given;
     const call: FileCall = {
       agent,

@@ -16,12 +16,12 @@ interface Holder {
 
 const fs = process.getBuiltinModule('node:fs');
 
-/** Each reaches the binding before it returns. `cp` is left out, since it runs its caller's filter meanwhile. */
+/** Each reaches its wrapper before it returns. `cp` is left out, since it runs its caller's filter meanwhile. */
 const TAGGED =
   'open readFile writeFile appendFile truncate copyFile rename chmod mkdir mkdtemp link symlink unlink rmdir rm'
     .split(' ')
     .flatMap((name) => [name, `${name}Sync`])
-    .concat('createReadStream', 'createWriteStream');
+    .concat('createReadStream', 'createWriteStream', 'lstat');
 
 /** One look in this time costs heavy work little, and finds out an agent that has been handed a tagged function. */
 const TRUST_MS = 100;
@@ -34,10 +34,8 @@ const TRUST_MS = 100;
 export class FsProxies<Agent extends object> {
   private readonly byFolder = new Map<string, Holder>();
   private readonly untagged = new WeakMap<object, unknown>();
-  /** A function that is put in their place later must keep its identity, so only these are tagged. */
-  private readonly originals = new Map<unknown, [name: string, real: unknown][]>(
-    [fs, fs.promises].map((exports) => [exports, TAGGED.map((name) => [name, Reflect.get(exports, name)])]),
-  );
+  /** A function that an extension puts in their place later must keep its identity, so only these are tagged. */
+  private readonly originals = new Map<unknown, [name: string, real: unknown][]>();
 
   constructor(
     private readonly callers: Callers<Agent>,
@@ -45,6 +43,11 @@ export class FsProxies<Agent extends object> {
   ) {}
 
   install(patches: Patches): void {
+    for (const exports of [fs, fs.promises])
+      this.originals.set(
+        exports,
+        TAGGED.map((name) => [name, Reflect.get(exports, name)]),
+      );
     const swap = this.swap.bind(this);
     patches.wrap(process.getBuiltinModule('node:module'), '_load', (real) => {
       const load: Call = function (...args) {

@@ -11,7 +11,7 @@ const REMOVAL_MS = 10_000;
 
 /** Node's own callback there is the only one that makes this error. */
 const isStartOfRemoval = (callback: unknown): boolean =>
-  typeof callback === 'function' && !callback.name && String(callback).includes('new ERR_FS_EISDIR');
+  typeof callback === 'function' && Function.prototype.toString.call(callback).includes('ERR_FS_EISDIR(');
 
 /** Node removes and copies trees in steps of its own, where no frame tells who asked. This notes who began each. */
 export class Trees {
@@ -32,15 +32,16 @@ export class Trees {
 
   follow(patches: Patches): void {
     const { callers } = this;
-    // Every `rm` that can wait begins with this call, through the module, so even an older reference is seen.
+    for (const exports of [fs, fs.promises])
+      patches.wrap(exports, 'rm', (real) => {
+        const rm: Call = (...args) => callers.callAs(this.noteRemoval(args[0], rm), real, exports, args);
+        return rm;
+      });
+    // An older reference to `rm` is seen by this first step, unless an extension has wrapped the step since.
     patches.wrap(fs, 'lstat', (real) => {
       const lstat: Call = (...args) => {
-        if (args.length === 2 && isStartOfRemoval(args[1])) {
-          const caller = callers.of(lstat) ?? OTHER;
-          const end = this.claim(args[0], caller);
-          if (caller === OTHER) end();
-          else setTimeout(end, REMOVAL_MS).unref();
-        }
+        if (callers.known !== OTHER && args.length === 2 && isStartOfRemoval(args[1]))
+          this.noteRemoval(args[0], lstat);
         return real.apply(fs, args);
       };
       return lstat;
@@ -73,6 +74,14 @@ export class Trees {
       };
       return cp;
     });
+  }
+
+  private noteRemoval(path: unknown, wrapper: Call): Caller<Agent> {
+    const caller = this.callers.of(wrapper) ?? OTHER;
+    const end = this.claim(path, caller);
+    if (caller === OTHER) end();
+    else setTimeout(end, REMOVAL_MS).unref();
+    return caller;
   }
 
   /** Gives the way to end the claim. */
