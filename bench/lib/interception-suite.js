@@ -7,10 +7,10 @@ const vscode = require('vscode');
 
 const fs = process.getBuiltinModule('node:fs');
 
-const FILES = 500;
-const FOLDERS = 25;
+const FILES = 100;
+const FOLDERS = 5;
 const WARM_UP_MS = 2000;
-const WORKLOAD_MS = 30_000;
+const WORKLOAD_MS = 20_000;
 const CONTENT = 'export const value = 1;\n'.repeat(170);
 
 async function makeTree(pack) {

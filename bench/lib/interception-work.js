@@ -3,7 +3,7 @@ const fs = require('node:fs');
 const { basename, join } = require('node:path');
 
 /** For the slow tools, so that they too get many rounds. */
-const FEW = 25;
+const FEW = 10;
 
 /** Each has the same files: `files` lie below `source`, `archive` holds them, and `out` is an empty folder. */
 const tools = {
