@@ -11,7 +11,7 @@ const REMOVAL_MS = 10_000;
 
 /** Node's own callback there is the only one that makes this error. */
 const isStartOfRemoval = (callback: unknown): boolean =>
-  typeof callback === 'function' && Function.prototype.toString.call(callback).includes('ERR_FS_EISDIR(');
+  typeof callback === 'function' && !callback.name && String(callback).includes('new ERR_FS_EISDIR');
 
 /** Node removes and copies trees in steps of its own, where no frame tells who asked. This notes who began each. */
 export class Trees {
