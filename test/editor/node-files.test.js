@@ -387,6 +387,27 @@ describe("node: an extension's files", () => {
         }
       });
 
+    it('sees past a function in the place of one that removes or copies a tree', async () => {
+      const real = process.getBuiltinModule('node:fs');
+      await given({ [`${t.name}/a/b.txt`]: 'b' });
+      fs.mkdirSync(join(forbidden(), 'inner'), { recursive: true });
+      const trees = { rm: [forbidden()], rmdir: [forbidden()], cp: [at(t.name), forbidden()] };
+      const calls = [
+        [real.promises, (name, args) => fs.promises[name](...args, { recursive: true })],
+        [real, (name, args) => require('node:util').promisify(fs[name])(...args, { recursive: true })],
+      ];
+      for (const [exports, call] of calls)
+        for (const [name, args] of Object.entries(trees)) {
+          const former = exports[name];
+          exports[name] = as(BYSTANDER, STAND_INS['a function'], former);
+          const made = asAgent(call, name, args);
+          exports[name] = former;
+          await assert.rejects(made, /tamper/, `${name} in ${call}`);
+        }
+      assert.deepEqual(fs.readdirSync(forbidden()), ['inner']);
+      fs.rmSync(forbidden(), { recursive: true });
+    });
+
     it("does not blame an agent for a function that it has put in place of Node's", () => {
       const real = process.getBuiltinModule('node:fs');
       const { writeFileSync } = real;

@@ -34,21 +34,25 @@ export class Trees {
     const { callers } = this;
     for (const exports of [fs, fs.promises])
       patches.wrap(exports, 'rm', (real) => {
-        const rm: Call = (...args) => callers.callAs(this.noteRemoval(args[0], rm), real, exports, args);
+        const rm: Call = (...args) => {
+          const caller = callers.behind([exports.rm], rm);
+          this.noteRemoval(args[0], caller);
+          return callers.callAs(caller, real, exports, args);
+        };
         return rm;
       });
     // An older reference to `rm` is seen by this first step, unless an extension has wrapped the step since.
     patches.wrap(fs, 'lstat', (real) => {
       const lstat: Call = (...args) => {
         if (callers.known !== OTHER && args.length === 2 && isStartOfRemoval(args[1]))
-          this.noteRemoval(args[0], lstat);
+          this.noteRemoval(args[0], callers.of(lstat));
         return real.apply(fs, args);
       };
       return lstat;
     });
     patches.wrap(fs.promises, 'rmdir', (real) => {
       const rmdir: Call = (...args) => {
-        const caller = callers.of(rmdir);
+        const caller = callers.behind([fs.promises.rmdir], rmdir);
         const removed = callers.as(caller, () => real.apply(fs.promises, args)) as Promise<void>;
         const isTree = (args[1] as { recursive?: boolean } | undefined)?.recursive;
         return isTree ? removed.finally(this.claim(args[0], caller)) : removed;
@@ -57,7 +61,7 @@ export class Trees {
     });
     patches.wrap(fs.promises, 'cp', (real) => {
       const cp: Call = (...args) => {
-        const end = this.claim(args[1], callers.of(cp));
+        const end = this.claim(args[1], callers.behind([fs.promises.cp], cp));
         return (real.apply(fs.promises, args) as Promise<void>).finally(end);
       };
       return cp;
@@ -66,7 +70,7 @@ export class Trees {
       const cp: Call = (...args) => {
         const done = args.at(-1);
         if (typeof done !== 'function') return real.apply(fs, args);
-        const end = this.claim(args[1], callers.of(cp));
+        const end = this.claim(args[1], callers.behind([fs.cp], cp));
         return real.call(fs, ...args.slice(0, -1), (error: unknown) => {
           end();
           return (done as Call)(error);
@@ -76,12 +80,10 @@ export class Trees {
     });
   }
 
-  private noteRemoval(path: unknown, wrapper: Call): Caller<Agent> {
-    const caller = this.callers.of(wrapper) ?? OTHER;
+  private noteRemoval(path: unknown, caller: Caller<Agent> = OTHER): void {
     const end = this.claim(path, caller);
     if (caller === OTHER) end();
     else setTimeout(end, REMOVAL_MS).unref();
-    return caller;
   }
 
   /** Gives the way to end the claim. */
