@@ -5,8 +5,12 @@ const { cachedPackages } = require('../../scripts/lib/install-packages');
 
 const libraries = cachedPackages('agent-libraries', {
   '@modelcontextprotocol/sdk': '1.32.3',
+  '@opentelemetry/api': '1.9.1',
+  '@opentelemetry/instrumentation-fs': '0.42.0',
   execa: '9.6.0',
   'fs-extra': '11.3.0',
+  'fs-monkey': '1.1.0',
+  'mock-fs': '5.5.0',
   'proper-lockfile': '4.1.2',
   'require-in-the-middle': '8.0.1',
   'simple-git': '3.28.0',

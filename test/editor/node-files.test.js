@@ -4,7 +4,7 @@ const { homedir, tmpdir } = require('node:os');
 const { dirname, join } = require('node:path');
 const { pathToFileURL } = require('node:url');
 const vscode = require('vscode');
-const { as, asAgent, brief, receiptsOf } = require('./node-support');
+const { as, asAgent, brief, guardAfresh, receiptsOf } = require('./node-support');
 const { AGENT, BYSTANDER, activate, approve, at, given, pending, pendingFor, read } = require('./support');
 const { ask, reject, root, type, until, useAgent, usePolicy, workspace } = require('./support');
 
@@ -324,6 +324,7 @@ describe("node: an extension's files", () => {
 
     it('never refuses another extension, even when a guarded one calls it', async () => {
       await activate(BYSTANDER);
+      await guardAfresh();
       for (const write of Object.values(WRITES).slice(0, 5)) {
         const api = (path) => as(BYSTANDER, sourceOf(write), path);
         await asAgent(async (call, path) => await call(path), api, forbidden());

@@ -2,7 +2,15 @@ const assert = require('node:assert/strict');
 const { join } = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
 const vscode = require('vscode');
-const { AGENT_RESTS_MS, as, brief, receiptsOf } = require('./node-support');
+const {
+  AGENT_RESTS_MS,
+  as,
+  brief,
+  guardAfresh,
+  guardOnly,
+  receiptsOf,
+  restoring,
+} = require('./node-support');
 const { AGENT, BYSTANDER, at, closeRun, given, read, useAgent, workspace } = require('./support');
 
 /** An unguarded extension that only one test uses, since what that test does to it lasts. */
@@ -22,16 +30,6 @@ const SAVES = {
   'stream from the class': (path) =>
     require('node:stream/promises').pipeline(['new\n'], new (require('node:fs').WriteStream)(path)),
 };
-
-/** Undoes what `work` does to the shared module. */
-async function restoring(work) {
-  const before = Object.getOwnPropertyDescriptors(fs);
-  try {
-    await work();
-  } finally {
-    Object.defineProperties(fs, before);
-  }
-}
 
 describe("node: another extension's proxy of fs", () => {
   const t = useAgent();
@@ -87,6 +85,7 @@ describe("node: another extension's proxy of fs", () => {
     const pour = (folder) => {
       for (let count = 0; count < 30; count++) require('node:fs').writeFileSync(`${folder}/${count}.js`, '');
     };
+    await guardAfresh();
     await sleep(AGENT_RESTS_MS);
     const receipts = await receiptsOf(() => {
       as(BYSTANDER, pour, at(t.name));
@@ -134,19 +133,17 @@ describe("node: another extension's proxy of fs", () => {
     }));
 
   it('is not given while no extension is guarded, and guarding can begin after graceful-fs has patched Node', async () => {
-    const guard = (ids) =>
-      vscode.workspace.getConfiguration('firebreak').update('guardedExtensions', ids, true);
     try {
-      await guard([]);
+      await guardOnly([]);
       assert.equal(fsOf(BYSTANDER), fs);
       await restoring(async () => {
         as(BYSTANDER, gracefulify);
-        await guard([AGENT]);
+        await guardOnly([AGENT]);
         for (const save of Object.values(SAVES)) await assert.rejects(as(AGENT, save, forbidden()), /tamper/);
-        await guard([]);
+        await guardOnly([]);
       });
     } finally {
-      await guard([AGENT]);
+      await guardOnly([AGENT]);
     }
   });
 
@@ -169,6 +166,7 @@ describe("node: another extension's proxy of fs", () => {
   });
 
   it('is never trusted again once an agent has been seen to use it', async () => {
+    await guardAfresh();
     const lent = fsOf(LENDER);
     const byTurns = () => {
       as(LENDER, write, lent, forbidden());

@@ -23,6 +23,29 @@ function as(id, fn, ...args) {
 
 const asAgent = async (fn, ...args) => as(AGENT, fn, ...args);
 
+const guardOnly = (ids) =>
+  vscode.workspace.getConfiguration('firebreak').update('guardedExtensions', ids, true);
+
+/** Firebreak then forgets that anybody has patched Node. */
+async function guardAfresh() {
+  await guardOnly([]);
+  await guardOnly([AGENT]);
+}
+
+/** Undoes what `work` does to Node's shared objects. */
+async function restoring(work) {
+  const fs = process.getBuiltinModule('node:fs');
+  const before = [fs, fs.promises, process.binding('fs')].map((each) => [
+    each,
+    Object.getOwnPropertyDescriptors(each),
+  ]);
+  try {
+    await work();
+  } finally {
+    for (const [each, descriptors] of before) Object.defineProperties(each, descriptors);
+  }
+}
+
 /** Every receipt, oldest first. It is quicker than asking the command line. */
 const allReceipts = async () => (await ask('receipts', { limit: 5000 })).receipts.toReversed();
 
@@ -35,4 +58,4 @@ async function receiptsOf(work) {
 
 const brief = (receipts) => receipts.map(({ agent, kind, outcome }) => `${agent} ${kind} ${outcome}`);
 
-module.exports = { AGENT_RESTS_MS, as, asAgent, receiptsOf, brief };
+module.exports = { AGENT_RESTS_MS, as, asAgent, guardAfresh, guardOnly, restoring, receiptsOf, brief };

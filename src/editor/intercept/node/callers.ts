@@ -3,6 +3,7 @@ import { runInNewContext } from 'node:vm';
 import { innermost } from '../../../core/paths';
 import { resolvePath } from '../../../platform/resolve-path';
 import type { Call } from './patches';
+import { StandIns } from './stand-ins';
 
 /** VS Code itself, Firebreak, or an extension that is not guarded. */
 export const OTHER = Symbol('other');
@@ -38,8 +39,10 @@ const EXPORTS = new Map<string | null | undefined, object>([
  * is not blamed for what the APIs and listeners that it calls do. Node's frames and stray libraries' are passed over.
  */
 export class Callers<Agent extends object> {
+  readonly standIns = new StandIns();
   private readonly capture = runInNewContext(CAPTURE) as Capture;
   private owners = new Map<string, Caller<Agent>>();
+  private hosts = new Set<string>();
   private readonly folderByFile = new Map<string, string | undefined>();
   /** Exports that have been seen to be Node's own functions. */
   private readonly plain = new WeakSet<object>();
@@ -48,24 +51,27 @@ export class Callers<Agent extends object> {
   /** `onAgent` hears of each call that proves to be a guarded extension's. */
   constructor(private readonly onAgent: () => unknown = () => {}) {}
 
-  setOwners(owners: Iterable<readonly [folder: string, owner: Caller<Agent>]>): void {
+  /** `hosts` are the folders of VS Code and Firebreak, which make calls for an agent but put no stand-in in its way. */
+  setOwners(owners: Iterable<readonly [folder: string, owner: Caller<Agent>]>, hosts: string[] = []): void {
     this.owners = new Map(
-      [...owners].flatMap(([folder, owner]) => [folder, resolvePath(folder)].map((at) => [keyOf(at), owner])),
+      [...owners].flatMap(([folder, owner]) => keysOf(folder).map((key) => [key, owner])),
     );
+    this.hosts = new Set(hosts.flatMap(keysOf));
     this.folderByFile.clear();
   }
 
   /** Who called `wrapper`, which must be running. Who `began` the work counts for more than who merely awaits it. */
   of(wrapper: unknown, began?: Caller<Agent>): Caller<Agent> {
-    return this.noted(this.acting ?? this.below(wrapper, began) ?? began);
+    return this.noted(this.acting ?? this.doubting(this.below(wrapper, began), wrapper, began) ?? began);
   }
 
   /** Who called the first of `standIns` that is running, or else `wrapper`. */
-  behind(standIns: unknown[], wrapper: unknown): Caller<Agent> {
-    let caller = this.acting;
+  behind(standIns: unknown[], wrapper: unknown, began?: Caller<Agent>): Caller<Agent> {
+    if (this.acting) return this.noted(this.acting);
+    let caller: Caller<Agent>;
     for (const standIn of standIns)
-      caller ??= isOpaque(standIn) ? this.pastNearest(wrapper) : this.below(standIn);
-    return this.noted(caller ?? this.below(wrapper));
+      caller ??= isOpaque(standIn) ? this.pastOthers(wrapper, began) : this.below(standIn, began);
+    return this.noted(this.doubting(caller ?? this.below(wrapper, began), wrapper, began) ?? began);
   }
 
   /** The folder whose code called `require` itself. A hook in between could hand what it gets on to anybody. */
@@ -101,10 +107,10 @@ export class Callers<Agent extends object> {
     }
   }
 
-  /** Node's own frames between `wrapper` and its caller, each as "file function". */
+  /** The frames between `wrapper` and the agent that called it, each as "file function". */
   route(wrapper: unknown): string[] {
-    const frames = this.capture(wrapper, 12);
-    const end = frames.findIndex((frame) => this.ownerOf(frame));
+    const frames = this.capture(wrapper, 30);
+    const end = frames.findIndex((frame) => typeof this.ownerOf(frame) === 'object');
     return frames
       .slice(0, end < 0 ? undefined : end)
       .map((frame) => `${frame.getFileName()} ${frame.getFunctionName()}`);
@@ -119,8 +125,7 @@ export class Callers<Agent extends object> {
     for (const limit of LIMITS) {
       const frames = this.capture(above, limit);
       for (let at = 0; at < frames.length; at++) {
-        // Below a step of `fs.rm` lies only whoever has wrapped the step before it.
-        if (began && frames[at]!.getFileName() === 'node:internal/fs/rimraf') return began;
+        if (began && isTreeStep(frames[at]!)) return began;
         const owner = this.ownerOf(frames[at]!);
         if (owner && began && frames[at]!.isAsync()) return began;
         if (owner) return this.behindStandIn(frames[at - 1], frames[at]!, above, began) ?? owner;
@@ -140,22 +145,33 @@ export class Callers<Agent extends object> {
     const exports = EXPORTS.get(entry?.getFileName());
     const exported: unknown = exports && Reflect.get(exports, entry?.getFunctionName() ?? '');
     if (typeof exported !== 'function' || exported === above || this.plain.has(exported)) return undefined;
-    if (isOpaque(exported)) return this.pastNearest(above);
+    if (isOpaque(exported)) return this.pastOthers(above, began);
     const next = this.capture(exported, 12).find((frame) => this.ownerOf(frame));
     if (!next) return undefined;
-    if (next.getFileName() !== first.getFileName() || next.getPosition() !== first.getPosition())
+    if (next.getFileName() !== first.getFileName() || next.getPosition() !== first.getPosition()) {
+      this.standIns.note();
       return this.below(exported, began);
+    }
     this.plain.add(exported);
     return undefined;
   }
 
-  /** Takes the nearest extension for the maker of a stand-in, unless it is a guarded one. */
-  private pastNearest(above: unknown): Caller<Agent> {
-    const folders = new Set(
-      this.capture(above, LIMITS.at(-1)!).flatMap((frame) => this.folderOf(frame) ?? []),
-    );
-    const [nearest, next] = [...folders].map((folder) => this.owners.get(folder));
-    return nearest === OTHER ? (next ?? OTHER) : nearest;
+  /** Stand-ins can nest, outlive their patch or lie beneath Node's frames, so with any about, the nearest frame proves little. */
+  private doubting(caller: Caller<Agent>, above: unknown, began?: Caller<Agent>): Caller<Agent> {
+    if (caller !== OTHER || !this.standIns.mayExist) return caller;
+    const nearest = this.capture(above, LIMITS.at(-1)!).find((frame) => this.ownerOf(frame));
+    return nearest && this.ownerOf(nearest) === OTHER ? this.pastOthers(above, began) : caller;
+  }
+
+  /** Passes over unguarded extensions' frames, as those of stand-ins. Who merely awaits the call does not count. */
+  private pastOthers(above: unknown, began?: Caller<Agent>): Caller<Agent> {
+    for (const frame of this.capture(above, LIMITS.at(-1)!)) {
+      if (began && isTreeStep(frame)) return began;
+      if (frame.isAsync() || this.hosts.has(this.folderOf(frame) ?? '')) break;
+      const owner = this.ownerOf(frame);
+      if (owner && owner !== OTHER) return owner;
+    }
+    return OTHER;
   }
 
   private ownerOf(frame: NodeJS.CallSite): Caller<Agent> {
@@ -173,9 +189,15 @@ export class Callers<Agent extends object> {
   }
 }
 
+/** Below a step of `fs.rm` or `fs.cp` lies only whoever has wrapped the step before it. */
+const isTreeStep = (frame: NodeJS.CallSite): boolean =>
+  /^node:internal\/fs\/(rimraf|cp\/cp)$/.test(frame.getFileName() ?? '');
+
 /** V8 cannot cut the stack at a proxy or a bound function. */
 const isOpaque = (call: unknown): boolean =>
   typeof call !== 'function' || Function.prototype.toString.call(call).endsWith('{ [native code] }');
 
 /** VS Code and Node disagree about the case of a drive's letter. */
 const keyOf = (path: string): string => (process.platform === 'win32' ? path.toLowerCase() : path);
+
+const keysOf = (folder: string): string[] => [folder, resolvePath(folder)].map(keyOf);

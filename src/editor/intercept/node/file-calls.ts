@@ -27,7 +27,7 @@ export class FileCalls {
   private readonly binding = bindingOf('fs');
   private readonly parking = new Parking();
   private readonly openFiles = new OpenFiles();
-  private readonly trees: Trees;
+  readonly trees: Trees;
 
   constructor(
     private readonly callers: Callers<Agent>,

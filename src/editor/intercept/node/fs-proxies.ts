@@ -1,5 +1,6 @@
 import { OTHER, type Caller, type Callers } from './callers';
 import type { Call, Patches } from './patches';
+import { FILE_FUNCTIONS } from './stand-ins';
 
 type Exports = Record<string | symbol, unknown>;
 
@@ -15,13 +16,6 @@ interface Holder {
 }
 
 const fs = process.getBuiltinModule('node:fs');
-
-/** Each reaches its wrapper before it returns. `cp` is left out, since it runs its caller's filter meanwhile. */
-const TAGGED =
-  'open readFile writeFile appendFile truncate copyFile rename chmod mkdir mkdtemp link symlink unlink rmdir rm'
-    .split(' ')
-    .flatMap((name) => [name, `${name}Sync`])
-    .concat('createReadStream', 'createWriteStream', 'lstat');
 
 /** One look in this time costs heavy work little, and finds out an agent that has been handed a tagged function. */
 const TRUST_MS = 100;
@@ -40,13 +34,14 @@ export class FsProxies<Agent extends object> {
   constructor(
     private readonly callers: Callers<Agent>,
     private readonly isOn: () => boolean,
+    private readonly beginnerOf: (args: unknown[]) => Caller<Agent>,
   ) {}
 
   install(patches: Patches): void {
     for (const exports of [fs, fs.promises])
       this.originals.set(
         exports,
-        TAGGED.map((name) => [name, Reflect.get(exports, name)]),
+        FILE_FUNCTIONS.map((name) => [name, Reflect.get(exports, name)]),
       );
     const swap = this.swap.bind(this);
     patches.wrap(process.getBuiltinModule('node:module'), '_load', (real) => {
@@ -97,6 +92,8 @@ export class FsProxies<Agent extends object> {
         return found;
       },
       defineProperty: (exports, name, given) => {
+        // Asked now, since a patch may be undone before the next look.
+        if (this.callers.standIns.mayExist) this.distrust();
         const real = given.configurable !== false && this.untagged.get(given.value as object);
         return Reflect.defineProperty(exports, name, real ? { ...given, value: real } : given);
       },
@@ -105,22 +102,24 @@ export class FsProxies<Agent extends object> {
 
   private tag(holder: Holder, exports: Exports, name: string, real: Call): Call {
     const { callers } = this;
-    const look = (): Caller<Agent> => {
+    const look = (args: unknown[]): Caller<Agent> => {
       if (!this.isOn()) return undefined;
+      // A patch may have put it where Node's own steps through a tree call it.
+      const began = name.endsWith('Sync') ? undefined : this.beginnerOf(args);
       // It may be inside a function that its holder has put in place for everybody.
-      return exports[name] === real ? this.check(holder, tagged) : callers.behind([exports[name]], tagged);
+      if (exports[name] !== real) return callers.behind([exports[name]], tagged, began);
+      return this.checked(holder, callers.of(tagged, began));
     };
     const tagged: Call = function (...args) {
-      const caller = callers.known ?? (holder.isTrusted && exports[name] === real ? OTHER : look());
+      const caller = callers.known ?? (holder.isTrusted && exports[name] === real ? OTHER : look(args));
       return callers.callAs(caller, real, this, args);
     };
     return Object.defineProperties(tagged, Object.getOwnPropertyDescriptors(real));
   }
 
-  private check(holder: Holder, tagged: Call): Caller<Agent> {
-    const caller = this.callers.of(tagged);
+  private checked(holder: Holder, caller: Caller<Agent>): Caller<Agent> {
     if (caller && caller !== OTHER) holder.isShared = true;
-    else if (!holder.isShared && this.callers.isUnguarded(holder.folder)) {
+    else if (!holder.isShared && !this.callers.standIns.mayExist && this.callers.isUnguarded(holder.folder)) {
       holder.isTrusted = true;
       setTimeout(() => (holder.isTrusted = false), TRUST_MS).unref();
     }

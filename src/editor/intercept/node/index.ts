@@ -75,10 +75,13 @@ export class NodeCalls implements vscode.Disposable {
     const guarded = [...this.known.values()].filter(({ agent }) => ids.has(agent.id));
     if (guarded.length > 0) this.layer?.switchOn();
     const others = [vscode.env.appRoot, ...vscode.extensions.all.map(({ extensionPath }) => extensionPath)];
-    this.layer?.setOwners([
-      ...others.map((folder): [string, typeof OTHER] => [folder, OTHER]),
-      ...guarded.map(({ folder, agent }): [string, Agent] => [folder, agent]),
-    ]);
+    this.layer?.setOwners(
+      [
+        ...others.map((folder): [string, typeof OTHER] => [folder, OTHER]),
+        ...guarded.map(({ folder, agent }): [string, Agent] => [folder, agent]),
+      ],
+      [vscode.env.appRoot, dirname(this.dist)],
+    );
     if (guarded.length === 0) this.layer?.switchOff();
   }
 

@@ -16,7 +16,11 @@ export class NodeLayer {
   readonly bursts: Bursts;
   readonly callers = new Callers<Agent>(() => this.isOn && this.bursts.noteAgent());
   private readonly patches = new Patches();
-  private readonly proxies = new FsProxies(this.callers, () => this.isOn);
+  private readonly proxies = new FsProxies(
+    this.callers,
+    () => this.isOn,
+    (args) => this.files.trees.beginnerOf(args),
+  );
   private readonly files: FileCalls;
   private isOn = false;
 
@@ -33,6 +37,7 @@ export class NodeLayer {
       this.proxies.install(this.patches);
       guardProcesses(this.patches, this.callers);
       guardRequests(this.patches, this.callers);
+      this.callers.standIns.watch();
       this.check();
     } catch (error) {
       this.patches.undo();
@@ -48,8 +53,8 @@ export class NodeLayer {
     this.isOn = false;
   }
 
-  setOwners(owners: [folder: string, owner: Agent | typeof OTHER][]): void {
-    this.callers.setOwners(owners);
+  setOwners(owners: [folder: string, owner: Agent | typeof OTHER][], hosts?: string[]): void {
+    this.callers.setOwners(owners, hosts);
     this.proxies.distrust();
   }
 
