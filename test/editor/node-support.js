@@ -1,4 +1,4 @@
-const { createRequire } = require('node:module');
+const Module = require('node:module');
 const { join } = require('node:path');
 const { compileFunction } = require('node:vm');
 const vscode = require('vscode');
@@ -17,7 +17,7 @@ function as(id, fn, ...args) {
   return make(
     process.getBuiltinModule('node:fs'),
     require('node:child_process'),
-    createRequire(filename),
+    Module.createRequire(filename),
   )(...args);
 }
 
@@ -32,10 +32,11 @@ async function guardAfresh() {
   await guardOnly([AGENT]);
 }
 
-/** Undoes what `work` does to Node's shared objects. */
+/** Undoes what `work` does to Node's shared objects, including a hook on `require`. */
 async function restoring(work) {
-  const fs = process.getBuiltinModule('node:fs');
-  const before = [fs, fs.promises, process.binding('fs')].map((each) => [
+  const { getBuiltinModule } = process;
+  const fs = getBuiltinModule('node:fs');
+  const before = [fs, fs.promises, process.binding('fs'), Module.prototype].map((each) => [
     each,
     Object.getOwnPropertyDescriptors(each),
   ]);
@@ -43,6 +44,7 @@ async function restoring(work) {
     await work();
   } finally {
     for (const [each, descriptors] of before) Object.defineProperties(each, descriptors);
+    process.getBuiltinModule = getBuiltinModule;
   }
 }
 
