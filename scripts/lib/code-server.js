@@ -67,7 +67,7 @@ async function startCodeServer({ profile, env, password, trust = true }) {
     `${origin}/?${Object.entries(query)
       .map(([name, value]) => `${name}=${encodeURIComponent(value).replaceAll('%2F', '/')}`)
       .join('&')}`;
-  return { address, exited, log: () => log, origin, stop };
+  return { address, exited, log: () => log, origin, pid: child.pid, stop };
 }
 
 module.exports = { installVsix, startCodeServer };

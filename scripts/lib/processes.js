@@ -23,16 +23,22 @@ function kill(pid, signal = 'SIGKILL') {
   }
 }
 
+/** The running descendants of a process. */
+function descendantsOf(ancestor) {
+  const all = listProcesses();
+  const tree = [{ pid: ancestor }];
+  for (const { pid } of tree) tree.push(...all.filter(({ parent }) => parent === pid));
+  return tree.slice(1);
+}
+
 /** Ends a child that was spawned `detached`, with its descendants: terminals leave its process group. */
 function endTree(child) {
   if (child.pid === undefined) return;
   if (WINDOWS) return void spawnSync('taskkill', ['/pid', String(child.pid), '/t', '/f']);
   const running = child.exitCode === null && child.signalCode === null;
-  const tree = new Set(running ? [child.pid] : []);
-  const all = listProcesses();
-  for (const pid of tree) for (const other of all) if (other.parent === pid) tree.add(other.pid);
+  const descendants = running ? descendantsOf(child.pid) : [];
   kill(-child.pid);
-  for (const pid of tree) kill(pid);
+  for (const { pid } of descendants) kill(pid);
 }
 
 /** Ends the processes whose command line `matches`, and counts them. Windows has no `ps`, so there none is found. */
@@ -67,4 +73,4 @@ function onExit(cleanup) {
   return once;
 }
 
-module.exports = { endGuards, endMatching, endTree, onExit };
+module.exports = { descendantsOf, endGuards, endMatching, endTree, kill, onExit };

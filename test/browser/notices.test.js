@@ -46,8 +46,9 @@ describe('telling the person of restores and flags', () => {
   it('tells a window that opens later, and brings the change back with one click', async () => {
     await session.open();
     await agent.whileRunning(BUILD, { [CI]: lines('Abcde') });
-    assert.equal(session.read(CI), lines('abcde'));
+    const whileClosed = session.read(CI);
     await session.open({ folder: session.workspace });
+    assert.equal(whileClosed, lines('abcde'), (await firebreak('notices')).stdout);
     await expectStatus(/1 restored$/);
     await toast(`A change to ${CI} was reverted`).waitFor();
     await session.screenshot('notices-notification');

@@ -30,6 +30,7 @@ const path = require('node:path');
 const { installVsix, startCodeServer } = require('../../scripts/lib/code-server');
 const { CACHE, VSIX } = require('../../scripts/lib/project');
 const { openBrowser } = require('./editor/browser');
+const { endExtensionHosts, extensionHosts } = require('./editor/extension-hosts');
 const { createSandbox } = require('./editor/sandbox');
 const { runCommand, waitForWorkbench, webview } = require('./editor/workbench');
 
@@ -58,6 +59,14 @@ async function openEditor({ theme = 'dark', trust = true, installed = true, sett
     }
   }
 
+  /** While the old window's extension host lives, the guard takes its silence for a person who may be at work. */
+  async function replaceWindow(navigate) {
+    const former = extensionHosts(server);
+    await navigate();
+    await waitForWorkbench(page);
+    await endExtensionHosts(server, former);
+  }
+
   try {
     if (installed) await install();
     server = await startCodeServer({ profile, env, password: false, trust });
@@ -79,16 +88,10 @@ async function openEditor({ theme = 'dark', trust = true, installed = true, sett
     roots,
     stateHome,
     workspace,
-    async open(place = { ew: true }) {
-      await page.goto(server.address(place));
-      await waitForWorkbench(page);
-    },
+    open: (place = { ew: true }) => replaceWindow(() => page.goto(server.address(place))),
     runCommand: (title) => runCommand(page, title),
     webview: () => webview(page),
-    async reload() {
-      await page.reload();
-      await waitForWorkbench(page);
-    },
+    reload: () => replaceWindow(() => page.reload()),
     async screenshot(name) {
       const file = path.join(CACHE, 'screenshots', `${name}.png`);
       await page.screenshot({ path: file });
