@@ -42,7 +42,7 @@ export class SharedObjects implements vscode.Disposable {
       const key = id.toLowerCase();
       return [extensionPath, ids.has(key) ? { id: key } : OTHER] as const;
     });
-    this.callers.setOwners([[vscode.env.appRoot, undefined], ...extensions]);
+    this.callers.stack.setOwners([[vscode.env.appRoot, undefined], ...extensions]);
   }
 
   guardTerminal(terminal: vscode.Terminal): void {

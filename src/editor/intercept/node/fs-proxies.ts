@@ -57,9 +57,13 @@ export class FsProxies<Agent extends object> {
     for (const holder of this.byFolder.values()) holder.isTrusted = false;
   }
 
+  private isUnguarded(folder: string): boolean {
+    return this.callers.stack.ownerAt(folder) === OTHER;
+  }
+
   private swap(loaded: unknown, load: Call): unknown {
-    const folder = this.originals.has(loaded) && this.isOn() && this.callers.requirerOf(load);
-    if (!folder || !this.callers.isUnguarded(folder)) return loaded;
+    const folder = this.originals.has(loaded) && this.isOn() && this.callers.stack.requirerOf(load);
+    if (!folder || !this.isUnguarded(folder)) return loaded;
     return (this.byFolder.get(folder) ?? this.addHolder(folder)).swaps.get(loaded);
   }
 
@@ -79,11 +83,11 @@ export class FsProxies<Agent extends object> {
 
   /** Changes go through to the shared module, as they would without a proxy, and leave no tag there. */
   private proxyOf(module: Exports, swaps: Holder['swaps']): Exports {
-    // A proxy may not show another value for a property that has been frozen.
     return new Proxy(module, {
       get: (exports, name) => {
         const value = exports[name];
         const own = swaps.get(value);
+        // A proxy may not show another value for a property that has been frozen.
         return own && Reflect.getOwnPropertyDescriptor(exports, name)?.configurable ? own : value;
       },
       getOwnPropertyDescriptor: (exports, name) => {
@@ -93,7 +97,7 @@ export class FsProxies<Agent extends object> {
       },
       defineProperty: (exports, name, given) => {
         // Asked now, since a patch may be undone before the next look.
-        if (this.callers.standIns.mayExist) this.distrust();
+        if (this.callers.standIns.check()) this.distrust();
         const real = given.configurable !== false && this.untagged.get(given.value as object);
         return Reflect.defineProperty(exports, name, real ? { ...given, value: real } : given);
       },
@@ -119,7 +123,7 @@ export class FsProxies<Agent extends object> {
 
   private checked(holder: Holder, caller: Caller<Agent>): Caller<Agent> {
     if (caller && caller !== OTHER) holder.isShared = true;
-    else if (!holder.isShared && !this.callers.standIns.mayExist && this.callers.isUnguarded(holder.folder)) {
+    else if (!holder.isShared && !this.callers.standIns.check() && this.isUnguarded(holder.folder)) {
       holder.isTrusted = true;
       setTimeout(() => (holder.isTrusted = false), TRUST_MS).unref();
     }

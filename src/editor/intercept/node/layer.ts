@@ -54,7 +54,7 @@ export class NodeLayer {
   }
 
   setOwners(owners: [folder: string, owner: Agent | typeof OTHER][], hosts?: string[]): void {
-    this.callers.setOwners(owners, hosts);
+    this.callers.stack.setOwners(owners, hosts);
     this.proxies.distrust();
   }
 

@@ -1,4 +1,5 @@
 import { bindingOf } from './patches';
+import type { Frame } from './stack';
 
 type Exports = Record<string, unknown>;
 
@@ -12,13 +13,29 @@ export const FILE_FUNCTIONS = VERBS.split(' ')
   .flatMap((name) => [name, `${name}Sync`])
   .concat('createReadStream', 'createWriteStream', 'lstat');
 
+const EXPORTS = new Map<string | null | undefined, object>([
+  ['node:fs', fs],
+  ['node:internal/fs/promises', fs.promises],
+  ['node:child_process', process.getBuiltinModule('node:child_process')],
+]);
+
+/** For a frame in one of Node's modules: what that module now exports under the frame's name. */
+export function exportAt(frame: Frame | undefined): unknown {
+  const exports = EXPORTS.get(frame?.getFileName());
+  return exports && Reflect.get(exports, frame?.getFunctionName() ?? '');
+}
+
+/** V8 cannot cut the stack at a proxy or a bound function. */
+export const isOpaque = (call: unknown): boolean =>
+  typeof call !== 'function' || Function.prototype.toString.call(call).endsWith('{ [native code] }');
+
 /** Notices that an extension has put a function of its own in the place of one of Node's. */
 export class StandIns {
   private known: [owner: Exports, name: string, value: unknown][] = [];
   private wasSeen = false;
 
-  /** It stays true once the patch is undone, since Node or an agent may have kept the function. */
-  get mayExist(): boolean {
+  /** Whether any may exist. One that is found is remembered once undone, since Node or an agent may have kept it. */
+  check(): boolean {
     return (this.wasSeen ||= this.known.some(([owner, name, value]) => owner[name] !== value));
   }
 
