@@ -1,5 +1,6 @@
 const assert = require('node:assert/strict');
 const { join } = require('node:path');
+const { mock } = require('node:test');
 const { setTimeout: sleep } = require('node:timers/promises');
 const vscode = require('vscode');
 const {
@@ -22,6 +23,16 @@ const fs = process.getBuiltinModule('node:fs');
 const fsOf = (id, name = 'node:fs') => as(id, (module) => require(module), name);
 const write = (module, path) => module.writeFileSync(path, 'new\n');
 const gracefulify = () => require('graceful-fs').gracefulify(require('node:fs'));
+
+/** The bystander's proxy, trusted for as long as nothing but time would end that. */
+async function trustedProxy() {
+  await guardAfresh();
+  const proxy = fsOf(BYSTANDER);
+  mock.timers.enable({ apis: ['setTimeout'] });
+  as(BYSTANDER, (module, path) => module.readFileSync(path), proxy, __filename);
+  mock.timers.reset();
+  return proxy;
+}
 
 const SAVES = {
   write: (path) => require('node:util').promisify(require('node:fs').writeFile)(path, 'new\n'),
@@ -179,13 +190,35 @@ describe("node: another extension's proxy of fs", () => {
     assert.throws(byTurns, /tamper/);
   });
 
+  it('is no longer trusted after a patch that was undone at once', async () => {
+    const patchBriefly = (module) => {
+      const former = module.writeFileSync;
+      const patch = (module.writeFileSync = (...args) => former(...args));
+      module.writeFileSync = former;
+      return patch;
+    };
+    const writeFileSync = as(BYSTANDER, patchBriefly, await trustedProxy());
+    assert.throws(() => as(AGENT, write, { writeFileSync }, forbidden()), /tamper/);
+  });
+
   it('leaves the calls of an extension that is guarded later to be judged', async () => {
     const set = (ids) =>
       vscode.workspace.getConfiguration('firebreak').update('guardedExtensions', ids, false);
-    const proxy = fsOf(BYSTANDER);
+    await given({ [`${t.name}-secret/.env`]: 'TOKEN=abcdef123456\n' });
+    const proxy = await trustedProxy();
     try {
       await set([BYSTANDER]);
       assert.throws(() => as(BYSTANDER, write, proxy, forbidden()), /tamper/);
+      const stream = (module, path) =>
+        require('node:stream/promises').pipeline(['new\n'], module.createWriteStream(path));
+      await assert.rejects(as(BYSTANDER, stream, proxy, forbidden()), /tamper/);
+      fs.mkdirSync(join(forbidden(), 'inner'), { recursive: true });
+      const remove = (module, path) => module.promises.rm(path, { recursive: true });
+      await assert.rejects(as(BYSTANDER, remove, proxy, forbidden()), /tamper/);
+      fs.symlinkSync(at(`${t.name}-secret/.env`), at(`${t.name}-link`));
+      const readText = (module, path) => module.readFileSync(path, 'utf8');
+      for (const name of [`${t.name}-secret/.env`, `${t.name}-link`])
+        assert.throws(() => as(BYSTANDER, readText, proxy, at(name)), /redacted/);
       const save = (module, path) => module.promises.writeFile(path, 'new\n');
       const receipts = await receiptsOf(() => as(BYSTANDER, save, proxy, at(t.name)));
       assert.deepEqual(brief(receipts), [`${BYSTANDER} edit kept`]);

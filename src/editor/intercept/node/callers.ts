@@ -8,6 +8,12 @@ export const OTHER = Symbol('other');
 /** Undefined when no frame says, as in a bare callback. */
 export type Caller<Agent> = Agent | typeof OTHER | undefined;
 
+/** A function of Firebreak's by which a call came in, with the stand-ins that may have led to it. */
+interface Entry {
+  standIns: unknown[];
+  wrapper: unknown;
+}
+
 const MAX_FRAMES = 100;
 /** The cost grows with each frame, and the caller is nearly always among the first few. */
 const LIMITS = [3, 12, MAX_FRAMES];
@@ -22,6 +28,7 @@ export class Callers<Agent extends object> {
   /** Exports that have been seen to be Node's own functions. */
   private readonly plain = new WeakSet<object>();
   private acting: Caller<Agent>;
+  private entry?: Entry;
 
   /** `onAgent` hears of each call that proves to be a guarded extension's. */
   constructor(private readonly onAgent: () => unknown = () => {}) {}
@@ -33,7 +40,7 @@ export class Callers<Agent extends object> {
 
   /** Who called the first of `standIns` that is running, or else `wrapper`. */
   behind(standIns: unknown[], wrapper: unknown, began?: Caller<Agent>): Caller<Agent> {
-    const caller = this.acting ?? this.look(standIns, wrapper, began) ?? began;
+    const caller = this.acting ?? this.look(this.entry ?? { standIns, wrapper }, began) ?? began;
     if (caller && caller !== OTHER) this.onAgent();
     return caller;
   }
@@ -41,6 +48,21 @@ export class Callers<Agent extends object> {
   /** Whose call is known to be under way, with no look at the stack. */
   get known(): Caller<Agent> {
     return this.acting;
+  }
+
+  /** Whether a call is under way whose caller is known, or will be looked for from its entry. */
+  get isInCall(): boolean {
+    return this.acting !== undefined || this.entry !== undefined;
+  }
+
+  /** Makes a call with no look yet, since most need none. Any look that follows begins at `entry`. */
+  callThrough(entry: Entry, call: Call, self: unknown, args: unknown[]): unknown {
+    this.entry = entry;
+    try {
+      return call.apply(self, args);
+    } finally {
+      this.entry = undefined;
+    }
   }
 
   /** Runs `work` as that caller's, whatever the stack says. */
@@ -68,7 +90,7 @@ export class Callers<Agent extends object> {
       .map((frame) => `${frame.getFileName()} ${frame.getFunctionName()}`);
   }
 
-  private look(standIns: unknown[], wrapper: unknown, began?: Caller<Agent>): Caller<Agent> {
+  private look({ standIns, wrapper }: Entry, began?: Caller<Agent>): Caller<Agent> {
     const { stack } = this;
     let caller: Caller<Agent>;
     for (const standIn of standIns)

@@ -27,7 +27,7 @@ export class FileCalls {
   private readonly binding = bindingOf('fs');
   private readonly parking = new Parking();
   private readonly openFiles = new OpenFiles();
-  readonly trees: Trees;
+  private readonly trees: Trees;
 
   constructor(
     private readonly callers: Callers<Agent>,

@@ -1,4 +1,4 @@
-import { OTHER, type Caller, type Callers } from './callers';
+import { OTHER, type Callers } from './callers';
 import type { Call, Patches } from './patches';
 import { FILE_FUNCTIONS } from './stand-ins';
 
@@ -34,7 +34,6 @@ export class FsProxies<Agent extends object> {
   constructor(
     private readonly callers: Callers<Agent>,
     private readonly isOn: () => boolean,
-    private readonly beginnerOf: (args: unknown[]) => Caller<Agent>,
   ) {}
 
   install(patches: Patches): void {
@@ -106,27 +105,26 @@ export class FsProxies<Agent extends object> {
 
   private tag(holder: Holder, exports: Exports, name: string, real: Call): Call {
     const { callers } = this;
-    const look = (args: unknown[]): Caller<Agent> => {
-      if (!this.isOn()) return undefined;
-      // A patch may have put it where Node's own steps through a tree call it.
-      const began = name.endsWith('Sync') ? undefined : this.beginnerOf(args);
-      // It may be inside a function that its holder has put in place for everybody.
-      if (exports[name] !== real) return callers.behind([exports[name]], tagged, began);
-      return this.checked(holder, callers.of(tagged, began));
-    };
+    const earnsTrust = () => this.earnsTrust(holder, tagged);
     const tagged: Call = function (...args) {
-      const caller = callers.known ?? (holder.isTrusted && exports[name] === real ? OTHER : look(args));
-      return callers.callAs(caller, real, this, args);
+      if (callers.isInCall) return real.apply(this, args);
+      // It may be inside a function that its holder has put in place for everybody.
+      const isPatched = exports[name] !== real;
+      if (!isPatched && (holder.isTrusted || earnsTrust())) return callers.callAs(OTHER, real, this, args);
+      const standIns = isPatched ? [exports[name]] : [];
+      return callers.callThrough({ standIns, wrapper: tagged }, real, this, args);
     };
     return Object.defineProperties(tagged, Object.getOwnPropertyDescriptors(real));
   }
 
-  private checked(holder: Holder, caller: Caller<Agent>): Caller<Agent> {
-    if (caller && caller !== OTHER) holder.isShared = true;
-    else if (!holder.isShared && !this.callers.standIns.check() && this.isUnguarded(holder.folder)) {
-      holder.isTrusted = true;
-      setTimeout(() => (holder.isTrusted = false), TRUST_MS).unref();
-    }
-    return caller;
+  private earnsTrust(holder: Holder, tagged: Call): boolean {
+    const { callers } = this;
+    if (!this.isOn() || holder.isShared || callers.standIns.check() || !this.isUnguarded(holder.folder))
+      return false;
+    const caller = callers.of(tagged);
+    holder.isShared = typeof caller === 'object';
+    holder.isTrusted = caller === OTHER;
+    if (holder.isTrusted) setTimeout(() => (holder.isTrusted = false), TRUST_MS).unref();
+    return holder.isTrusted;
   }
 }

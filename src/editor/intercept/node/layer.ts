@@ -16,11 +16,7 @@ export class NodeLayer {
   readonly bursts: Bursts;
   readonly callers = new Callers<Agent>(() => this.isOn && this.bursts.noteAgent());
   private readonly patches = new Patches();
-  private readonly proxies = new FsProxies(
-    this.callers,
-    () => this.isOn,
-    (args) => this.files.trees.beginnerOf(args),
-  );
+  private readonly proxies = new FsProxies(this.callers, () => this.isOn);
   private readonly files: FileCalls;
   private isOn = false;
 

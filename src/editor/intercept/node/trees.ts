@@ -44,7 +44,7 @@ export class Trees {
     // An older reference to `rm` is seen by this first step, unless an extension has wrapped the step since.
     patches.wrap(fs, 'lstat', (real) => {
       const lstat: Call = (...args) => {
-        if (callers.known !== OTHER && args.length === 2 && isStartOfRemoval(args[1]))
+        if (!callers.known && args.length === 2 && isStartOfRemoval(args[1]))
           this.noteRemoval(args[0], callers.of(lstat));
         return real.apply(fs, args);
       };

@@ -10,25 +10,23 @@ export class Removals {
 
   /** Follows an `rmdir` that is no agent's. */
   noteEmptying(folder: string): void {
-    if (!this.isUnderWay()) this.end();
+    const now = Date.now();
+    if (now - this.lastAt > ENDS_AFTER_MS) this.end();
     this.prefixes.add(asPrefix(folder));
-    this.lastAt = Date.now();
+    this.lastAt = now;
   }
 
   isStep(name: 'unlink' | 'rmdir', given: unknown): boolean {
-    if (!Buffer.isBuffer(given) || !this.isUnderWay()) return false;
+    if (!Buffer.isBuffer(given)) return false;
+    const now = Date.now();
     const path = given.toString();
-    if (!this.prefixes.has(prefixOf(path))) return false;
+    if (now - this.lastAt > ENDS_AFTER_MS || !this.prefixes.has(prefixOf(path))) return false;
     if (name === 'rmdir') this.prefixes.add(asPrefix(path));
-    this.lastAt = Date.now();
+    this.lastAt = now;
     return true;
   }
 
   end(): void {
     this.prefixes.clear();
-  }
-
-  private isUnderWay(): boolean {
-    return Date.now() - this.lastAt <= ENDS_AFTER_MS;
   }
 }
