@@ -19,6 +19,11 @@ describe('the VSIX', () => {
     assert.ok(size < 3_000_000, `It is ${size} bytes.`);
   });
 
+  // VS Code starts the extensions for an open file's language up to a second before those that ask for "*".
+  it('asks to start with the first extensions of a window', () => {
+    assert.deepEqual(JSON.parse(textOf('package.json')).activationEvents, ['onLanguage', '*']);
+  });
+
   it("has this version's release notes", () => {
     assert.match(textOf('CHANGELOG.md'), new RegExp(`^#+ ${version.replaceAll('.', '\\.')}\\b`, 'm'));
   });
