@@ -17,5 +17,6 @@ export const INTERCEPTOR_BLIND_SPOTS = [
   'Its worker threads and native addons are not seen, nor its web requests other than MCP calls and fetches of a page.',
   "What it writes in the temp folder, tools' caches and its own folders is not judged, apart from its settings.",
   'A new file that it adds to a folder which another extension is filling rapidly may get no receipt, and then counts as yours.',
+  'What it does as the window opens, before Firebreak has started, is not seen.',
   'A call can go unseen if another extension lends it file functions, or replaced them before Firebreak started.',
 ];

@@ -1,5 +1,9 @@
 const assert = require('node:assert/strict');
+const { execFile } = require('node:child_process');
+const { tmpdir } = require('node:os');
 const { join } = require('node:path');
+const { promisify } = require('node:util');
+const vscode = require('vscode');
 const { as, asAgent, brief, guardAfresh, receiptsOf, restoring } = require('./node-support');
 const { AGENT, BYSTANDER, at, given, read, useAgent, usePolicy, workspace } = require('./support');
 
@@ -7,6 +11,10 @@ const fs = process.getBuiltinModule('node:fs');
 
 /** Real libraries that patch `fs` for everybody. Each gives the way to undo that. */
 const PATCHERS = {
+  'graceful-fs': () => {
+    require('graceful-fs').gracefulify(require('fs'));
+    return () => {};
+  },
   'mock-fs': () => {
     require('mock-fs');
     return () => {};
@@ -38,7 +46,7 @@ const CALLS = [
   (folder) => require('fs-extra').remove(folder),
 ];
 
-describe('node: a library that patches fs in another extension', () => {
+describe('node: a library that patches fs for everybody', () => {
   const t = useAgent();
   beforeEach(guardAfresh);
   after(guardAfresh);
@@ -58,20 +66,50 @@ describe('node: a library that patches fs in another extension', () => {
   }
 
   for (const [name, patch] of Object.entries(PATCHERS))
-    it(`does not hide an agent behind ${name}, during the patch or after it`, async () => {
-      await given({ [`${t.name}/.env`]: 'TOKEN=abcdef123456\n' });
-      await usePolicy({ review: { wait: 0 } });
-      await restoring(async () => {
-        const undo = as(BYSTANDER, patch);
-        try {
+    for (const patcher of [BYSTANDER, AGENT])
+      it(`refuses only the agent once ${patcher} has used ${name}, during the patch and after it`, async () => {
+        await given({ [`${t.name}/.env`]: 'TOKEN=abcdef123456\n' });
+        await usePolicy({ review: { wait: 0 } });
+        await restoring(async () => {
+          const undo = as(patcher, patch);
+          try {
+            await refusesOnlyTheAgent();
+            const write = (path) => fs.promises.writeFile(path, 'b');
+            const receipts = await receiptsOf(() => asAgent(write, at(`${t.name}/b.txt`)));
+            assert.deepEqual([brief(receipts), read(`${t.name}/b.txt`)], [[`${AGENT} edit kept`], 'b']);
+          } finally {
+            undo();
+          }
           await refusesOnlyTheAgent();
-          const write = (path) => fs.promises.writeFile(path, 'b');
-          const receipts = await receiptsOf(() => asAgent(write, at(`${t.name}/b.txt`)));
-          assert.deepEqual([brief(receipts), read(`${t.name}/b.txt`)], [[`${AGENT} edit kept`], 'b']);
-        } finally {
-          undo();
-        }
-        await refusesOnlyTheAgent();
+        });
       });
-    });
+});
+
+describe("node: a patch of fs that comes before Node's first removal of a tree", () => {
+  const folderOf = (id) => vscode.extensions.getExtension(id).extensionPath;
+  let base;
+  beforeEach(() => (base = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'removal-')))));
+  afterEach(() => fs.rmSync(base, { recursive: true }));
+
+  for (const [name, patch] of Object.entries(PATCHERS))
+    for (const patcher of ['agent', 'other'])
+      for (const isEarly of [true, false])
+        it(`proposes only the agent's removals, once each: the ${patcher}'s ${name}, ${isEarly ? 'before' : 'after'} guarding begins`, async () => {
+          const folders = { agent: folderOf(AGENT), other: folderOf(BYSTANDER) };
+          const given = JSON.stringify({ folders, patch: String(patch), patcher, isEarly, base });
+          const { stdout } = await promisify(execFile)(
+            process.execPath,
+            ['--require', require.resolve('tsx/cjs'), join(__dirname, 'first-removal.js'), given],
+            { env: { ELECTRON_RUN_AS_NODE: '1', TMPDIR: tmpdir() } },
+          );
+          const results = JSON.parse(stdout);
+          assert.equal(results.length, 10);
+          const expected = results.map(({ who, path }) => ({
+            who,
+            path,
+            proposed: who === 'agent' ? [{ op: 'delete', path }] : [],
+            isLeft: false,
+          }));
+          assert.deepEqual(results, expected);
+        });
 });

@@ -83,11 +83,19 @@ export class Callers<Agent extends object> {
 
   /** The frames between `wrapper` and the agent that called it, each as "file function". */
   route(wrapper: unknown): string[] {
-    const frames = this.stack.capture(wrapper, 30);
+    const frames = this.capture(wrapper, 30);
     const end = frames.findIndex((frame) => typeof this.stack.ownerOf(frame) === 'object');
     return frames
       .slice(0, end < 0 ? undefined : end)
       .map((frame) => `${frame.getFileName()} ${frame.getFunctionName()}`);
+  }
+
+  /** Only Node's `fs` calls its binding, so what lies between the two is a stand-in, whoever owns it. */
+  private capture(above: unknown, limit: number): Frame[] {
+    if (!this.standIns.covers(above)) return this.stack.capture(above, limit);
+    const frames = this.stack.capture(above, MAX_FRAMES);
+    const start = frames.findIndex((frame) => /^node:(internal\/)?fs/.test(frame.getFileName() ?? ''));
+    return frames.slice(Math.max(start, 0));
   }
 
   private look({ standIns, wrapper }: Entry, began?: Caller<Agent>): Caller<Agent> {
@@ -95,21 +103,22 @@ export class Callers<Agent extends object> {
     let caller: Caller<Agent>;
     for (const standIn of standIns)
       caller ??= isOpaque(standIn)
-        ? this.pastOthers(stack.capture(wrapper, MAX_FRAMES), began)
+        ? this.pastOthers(this.capture(wrapper, MAX_FRAMES), began)
         : this.below(standIn, began);
     caller ??= this.below(wrapper, began);
     if (caller !== OTHER || !this.standIns.check()) return caller;
     // Stand-ins can nest, outlive their patch or lie beneath Node's frames, so with any about, the nearest frame proves little.
-    const frames = stack.capture(wrapper, MAX_FRAMES);
+    const frames = this.capture(wrapper, MAX_FRAMES);
     const nearest = frames.find((frame) => stack.ownerOf(frame));
     return nearest && stack.ownerOf(nearest) === OTHER ? this.pastOthers(frames, began) : caller;
   }
 
   private below(above: unknown, began?: Caller<Agent>): Caller<Agent> {
     for (const limit of LIMITS) {
-      const frames = this.stack.capture(above, limit);
+      const frames = this.capture(above, limit);
+      const step = treeStepIn(frames, began);
       for (let at = 0; at < frames.length; at++) {
-        if (began && isTreeStep(frames[at]!)) return began;
+        if (frames[at] === step) return began ?? OTHER;
         const owner = this.stack.ownerOf(frames[at]!);
         if (owner && began && frames[at]!.isAsync()) return began;
         if (owner) return this.behindStandIn(frames[at - 1], frames[at]!, above, began) ?? owner;
@@ -123,11 +132,15 @@ export class Callers<Agent extends object> {
   private behindStandIn(entry: Frame | undefined, first: Frame, above: unknown, began?: Caller<Agent>) {
     const { stack } = this;
     const exported = exportAt(entry);
-    if (typeof exported !== 'function' || exported === above || this.plain.has(exported)) return undefined;
-    if (isOpaque(exported)) return this.pastOthers(stack.capture(above, MAX_FRAMES), began);
-    const next = stack.capture(exported, 12).find((frame) => stack.ownerOf(frame));
-    if (!next) return undefined;
-    if (next.getFileName() !== first.getFileName() || next.getPosition() !== first.getPosition()) {
+    if (!entry || typeof exported !== 'function' || exported === above || this.plain.has(exported))
+      return undefined;
+    if (isOpaque(exported)) return this.pastOthers(this.capture(above, MAX_FRAMES), began);
+    const frames = stack.capture(exported, MAX_FRAMES);
+    const step = treeStepIn(frames, began);
+    const at = frames.findIndex((frame) => frame === step || stack.ownerOf(frame));
+    if (at < 0) return undefined;
+    // One library's stand-ins can all be the same code, so what each called is compared too.
+    if (!isSamePlace(frames[at]!, first) || !isSamePlace(frames[at - 1] ?? entry, entry)) {
       this.standIns.note();
       return this.below(exported, began);
     }
@@ -137,8 +150,9 @@ export class Callers<Agent extends object> {
 
   /** Passes over unguarded extensions' frames, as those of stand-ins. Who merely awaits the call does not count. */
   private pastOthers(frames: Frame[], began?: Caller<Agent>): Caller<Agent> {
+    const step = treeStepIn(frames, began);
     for (const frame of frames) {
-      if (began && isTreeStep(frame)) return began;
+      if (frame === step) return began ?? OTHER;
       if (frame.isAsync() || this.stack.isHosts(frame)) break;
       const owner = this.stack.ownerOf(frame);
       if (owner && owner !== OTHER) return owner;
@@ -147,6 +161,17 @@ export class Callers<Agent extends object> {
   }
 }
 
-/** Below a step of `fs.rm` or `fs.cp` lies only whoever has wrapped the step before it. */
-const isTreeStep = (frame: Frame): boolean =>
-  /^node:internal\/fs\/(rimraf|cp\/cp)$/.test(frame.getFileName() ?? '');
+const isSamePlace = (one: Frame, other: Frame): boolean =>
+  one.getFileName() === other.getFileName() && one.getPosition() === other.getPosition();
+
+/**
+ * The nearest step of `fs.rm` or `fs.cp`, below which lies only whoever has wrapped the step before it. Below `rmSync` lies
+ * its caller, and a copy that nobody is known to have begun can still show who awaits it.
+ */
+function treeStepIn(frames: Frame[], began: unknown): Frame | undefined {
+  const step = frames.find((frame) => {
+    const file = frame.getFileName();
+    return file === 'node:internal/fs/rimraf' || (began && file === 'node:internal/fs/cp/cp');
+  });
+  return step?.getFunctionName()?.endsWith('Sync') ? undefined : step;
+}

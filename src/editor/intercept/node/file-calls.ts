@@ -172,7 +172,11 @@ export class FileCalls {
       parking,
       canWait,
       real: (own = args) => real.apply(binding, own),
-      removesTree: () => callers.route(wrapper).some((frame) => frame.includes('fs/rimraf')),
+      // A route ends at the agent's first frame, which may be that of its own stand-in for `rmdir`.
+      removesTree: () =>
+        [wrapper, fs.rmdir, fs.rmdirSync]
+          .flatMap((entry) => callers.route(entry))
+          .some((frame) => frame.includes('fs/rimraf')),
     };
     let deed: Deed | undefined;
     try {

@@ -33,10 +33,18 @@ export const isOpaque = (call: unknown): boolean =>
 export class StandIns {
   private known: [owner: Exports, name: string, value: unknown][] = [];
   private wasSeen = false;
+  private readonly binding = bindingOf('fs');
+  private bindingNames = new Map<unknown, string>();
 
   /** Whether any may exist. One that is found is remembered once undone, since Node or an agent may have kept it. */
   check(): boolean {
     return (this.wasSeen ||= this.known.some(([owner, name, value]) => owner[name] !== value));
+  }
+
+  /** Whether `wrapper` was a function of Node's binding, and a stand-in has taken its place. */
+  covers(wrapper: unknown): boolean {
+    const name = this.bindingNames.get(wrapper);
+    return name !== undefined && this.binding[name] !== wrapper;
   }
 
   note(): void {
@@ -45,12 +53,13 @@ export class StandIns {
 
   /** Takes the present functions for Node's own. */
   watch(): void {
-    const owners = [fs, fs.promises, bindingOf('fs')] as unknown as Exports[];
+    const owners = [fs, fs.promises, this.binding] as unknown as Exports[];
     this.known = owners.flatMap((owner) =>
       [...FILE_FUNCTIONS, 'promises']
         .filter((name) => name in owner)
         .map((name): StandIns['known'][number] => [owner, name, owner[name]]),
     );
+    this.bindingNames = new Map(Object.entries(this.binding).map(([name, value]) => [value, name]));
     this.wasSeen = false;
   }
 }

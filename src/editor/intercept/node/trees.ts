@@ -41,11 +41,17 @@ export class Trees {
         };
         return rm;
       });
-    // An older reference to `rm` is seen by this first step, unless an extension has wrapped the step since.
+    // An older reference to `rm` is seen by this first step.
     patches.wrap(fs, 'lstat', (real) => {
+      // An extension that has wrapped this function since passes a callback of its own.
+      const isWrappedStart = () =>
+        fs.lstat !== lstat &&
+        fs.lstat !== real &&
+        callers.standIns.check() &&
+        callers.stack.capture(fs.lstat, 1)[0]?.getFileName() === 'node:internal/fs/utils';
       const lstat: Call = (...args) => {
-        if (!callers.known && args.length === 2 && isStartOfRemoval(args[1]))
-          this.noteRemoval(args[0], callers.of(lstat));
+        if (!callers.known && (isStartOfRemoval(args[1]) || isWrappedStart()))
+          this.noteRemoval(args[0], callers.behind([fs.lstat], lstat));
         return real.apply(fs, args);
       };
       return lstat;
