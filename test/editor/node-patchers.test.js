@@ -99,7 +99,7 @@ describe("node: a patch of fs that comes before Node's first removal of a tree",
           const given = JSON.stringify({ folders, patch: String(patch), patcher, isEarly, base });
           const { stdout } = await promisify(execFile)(
             process.execPath,
-            ['--require', require.resolve('tsx/cjs'), join(__dirname, 'first-removal.js'), given],
+            ['--require', require.resolve('tsx/cjs'), require.resolve('./first-removal'), given],
             { env: { ELECTRON_RUN_AS_NODE: '1', TMPDIR: tmpdir() } },
           );
           const results = JSON.parse(stdout);
