@@ -2,21 +2,17 @@
 // This prints what each removal of a tree proposed, and what it left.
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
-const { createRequire } = require('node:module');
 const { join } = require('node:path');
 const { setImmediate: nextTurn } = require('node:timers/promises');
 const { promisify } = require('node:util');
-const { compileFunction } = require('node:vm');
 const { ROOT } = require('../../scripts/lib/project');
 const { OTHER } = require('../../src/editor/intercept/node/callers.ts');
 const { NodeLayer } = require('../../src/editor/intercept/node/layer.ts');
+const { runIn } = require('./run-in');
 
 const { folders, patch, patcher, isEarly, base } = JSON.parse(process.argv[2]);
 
-function as(who, fn, ...args) {
-  const filename = join(folders[who], 'own.js');
-  return compileFunction(`return ${fn}`, ['require'], { filename })(createRequire(filename))(...args);
-}
+const as = (who, fn, ...args) => runIn(folders[who], fn, ...args);
 
 const stored = { rm: fs.rm, promised: fs.promises.rm };
 const REMOVALS = {

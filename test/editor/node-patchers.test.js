@@ -3,8 +3,7 @@ const { execFile } = require('node:child_process');
 const { tmpdir } = require('node:os');
 const { join } = require('node:path');
 const { promisify } = require('node:util');
-const vscode = require('vscode');
-const { as, asAgent, brief, guardAfresh, receiptsOf, restoring } = require('./node-support');
+const { as, asAgent, brief, folderOf, guardAfresh, receiptsOf, restoring } = require('./node-support');
 const { AGENT, BYSTANDER, at, given, read, useAgent, usePolicy, workspace } = require('./support');
 
 const fs = process.getBuiltinModule('node:fs');
@@ -86,7 +85,6 @@ describe('node: a library that patches fs for everybody', () => {
 });
 
 describe("node: a patch of fs that comes before Node's first removal of a tree", () => {
-  const folderOf = (id) => vscode.extensions.getExtension(id).extensionPath;
   let base;
   beforeEach(() => (base = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'removal-')))));
   afterEach(() => fs.rmSync(base, { recursive: true }));

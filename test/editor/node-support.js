@@ -1,25 +1,14 @@
 const Module = require('node:module');
-const { join } = require('node:path');
-const { compileFunction } = require('node:vm');
 const vscode = require('vscode');
+const { runIn } = require('./run-in');
 const { AGENT, ask } = require('./support');
 
 /** Bursts are not followed for five seconds after a guarded extension's call. */
 const AGENT_RESTS_MS = 5200;
 
-/**
- * Runs `fn` as code of an extension: its source is compiled under a file name in that extension's folder.
- * It can use `fs`, `cp` and `require`, and nothing else from around it. `fs` is Node's own, as if it had loaded first.
- */
-function as(id, fn, ...args) {
-  const filename = join(vscode.extensions.getExtension(id).extensionPath, 'own.js');
-  const make = compileFunction(`return ${fn}`, ['fs', 'cp', 'require'], { filename });
-  return make(
-    process.getBuiltinModule('node:fs'),
-    require('node:child_process'),
-    Module.createRequire(filename),
-  )(...args);
-}
+const folderOf = (id) => vscode.extensions.getExtension(id).extensionPath;
+
+const as = (id, fn, ...args) => runIn(folderOf(id), fn, ...args);
 
 const asAgent = async (fn, ...args) => as(AGENT, fn, ...args);
 
@@ -60,4 +49,14 @@ async function receiptsOf(work) {
 
 const brief = (receipts) => receipts.map(({ agent, kind, outcome }) => `${agent} ${kind} ${outcome}`);
 
-module.exports = { AGENT_RESTS_MS, as, asAgent, guardAfresh, guardOnly, restoring, receiptsOf, brief };
+module.exports = {
+  AGENT_RESTS_MS,
+  as,
+  asAgent,
+  folderOf,
+  guardAfresh,
+  guardOnly,
+  restoring,
+  receiptsOf,
+  brief,
+};
